@@ -71,13 +71,15 @@ def test_unseen_speech_takes_the_targets_spectrum_variance_and_pitch(converter, 
 
 
 def test_undoing_the_vocoders_colouring_brings_the_sound_closer_to_what_was_meant(converter, pairs):
-    source = pairs[-1].source
-    meant = converter.speaker.utterance(source, converter.mapping.convert(source))
+    def gain(source):
+        meant = converter.speaker.utterance(source, converter.mapping.convert(source))
+        plain, undone = (
+            compare(world.analyse(vocode(asked, TARGET), TARGET), meant).mcd_db
+            for asked in (meant, converter.colouring.undone(meant))
+        )
+        return plain - undone
 
-    def distortion(asked):
-        return compare(world.analyse(vocode(asked, TARGET), TARGET), meant).mcd_db
-
-    assert distortion(converter.colouring.undone(meant)) < distortion(meant)
+    assert np.mean([gain(pair.source) for pair in pairs]) > 0.03  # One sentence is too noisy.
 
 
 def test_options_change_pitch_and_duration_as_asked(converter, waves):

@@ -14,15 +14,18 @@ def buzz(f0, rate, seconds=1.0):
     return harmonics / 4 + 1e-3 * np.random.default_rng(0).normal(size=len(phase))
 
 
-def test_the_matrices_equal_pysptks_functions():
-    log_spectrum = np.random.default_rng(0).normal(size=(3, 257))
-    mcep = pysptk.sp2mc(np.exp(log_spectrum), 24, 0.42)
-    np.testing.assert_allclose(to_mcep(log_spectrum, Analysis()), mcep, atol=1e-10)
-    expected = np.log(pysptk.mc2sp(mcep, 0.42, 512))
-    np.testing.assert_allclose(to_log_spectrum(mcep, Analysis(), 257), expected, atol=1e-10)
+@pytest.mark.parametrize(
+    ("rate", "bins"), [(16_000, 129), (16_000, 513), (22_050, 257), (32_000, 257), (48_000, 513)]
+)
+def test_the_matrices_equal_pysptks_functions(rate, bins):
+    analysis, log_spectrum = Analysis(rate=rate), np.random.default_rng(0).normal(size=(3, bins))
+    mcep = pysptk.sp2mc(np.exp(log_spectrum), analysis.order, analysis.alpha)
+    np.testing.assert_allclose(to_mcep(log_spectrum, analysis), mcep, atol=1e-10)
+    expected = np.log(pysptk.mc2sp(mcep, analysis.alpha, 2 * (bins - 1)))
+    np.testing.assert_allclose(to_log_spectrum(mcep, analysis, bins), expected, atol=1e-10)
 
 
-@pytest.mark.parametrize("f0", [50, 94, 97, 300])
+@pytest.mark.parametrize("f0", [50, 94, 97, 189, 193, 300])
 def test_the_envelope_is_that_of_plain_cheaptrick_whatever_fft_a_frame_takes(f0):
     wave = world.levelled(buzz(f0, 16_000))
     features = world.analyse(wave, Analysis(f0_floor_hz=40))

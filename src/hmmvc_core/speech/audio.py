@@ -69,7 +69,7 @@ def resample(wave: Floats, rate: int, new_rate: int) -> Floats:
 
 def _mono(blocks: _Blocks, channels: int, own_rate: int, rate: int | None) -> Audio:
     weights = _channel_weights(blocks) if channels > 1 else np.ones(1, np.float32)
-    mixed = (block @ weights for block in blocks())
+    mixed = (block.dot(weights) for block in blocks())
     if not rate or rate == own_rate:
         return Audio(np.concatenate(list(mixed)), own_rate, own_rate)
     stream = soxr.ResampleStream(own_rate, rate, 1)

@@ -52,4 +52,6 @@ class EnvelopePrior:
 
 def evened(utterances: Sequence[Features], analysis: Analysis) -> list[Features]:
     """One speaker's utterances, all with the band of the widest."""
+    if len({utterance.bandwidth_hz for utterance in utterances}) == 1:
+        return list(utterances)
     return list(map(EnvelopePrior.fit(utterances, analysis).widened, utterances))

@@ -11,12 +11,13 @@ from hmmvc_core.speech.libraries import pysptk
 
 def to_mcep(log_spectrum: Floats, analysis: Analysis) -> Floats:
     """Map (T, bins) log power spectra to (T, 1 + order) mel-cepstra, as `pysptk.sp2mc` does."""
-    return log_spectrum @ _analysis_matrix(log_spectrum.shape[1], analysis.order, analysis.alpha)
+    matrix = _analysis_matrix(log_spectrum.shape[1], analysis.order, analysis.alpha)
+    return log_spectrum @ matrix.astype(log_spectrum.dtype)
 
 
 def to_log_spectrum(mcep: Floats, analysis: Analysis, bins: int) -> Floats:
     """Map (T, 1 + order) mel-cepstra to (T, bins) log power spectra, as `pysptk.mc2sp` does."""
-    return mcep @ _synthesis_matrix(bins, analysis.order, analysis.alpha)
+    return mcep @ _synthesis_matrix(bins, analysis.order, analysis.alpha).astype(mcep.dtype)
 
 
 def hold_above(log_spectrum: Floats, bandwidth_hz: float, rate: int) -> Floats:
@@ -28,7 +29,11 @@ def hold_above(log_spectrum: Floats, bandwidth_hz: float, rate: int) -> Floats:
 
 @cache
 def _analysis_matrix(bins: int, order: int, alpha: float) -> Floats:
-    return pysptk.sp2mc(np.exp(np.eye(bins)), order, alpha)
+    """Least squares on the warped axis, where a bin counts by its width there."""
+    widths = 1 / (1 - 2 * alpha * np.cos(np.linspace(0, np.pi, bins)) + alpha**2)
+    widths[[0, -1]] /= 2
+    basis = _synthesis_matrix(bins, order, alpha)
+    return np.linalg.solve(basis * widths @ basis.T, basis * widths).T
 
 
 @cache

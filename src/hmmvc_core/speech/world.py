@@ -13,6 +13,7 @@ _SPECTRUM_FLOOR = 1e-12  # Under 16-bit noise; keeps digital silence from being 
 _BLOCK_FRAMES = 4000  # Bounds the memory that spectra take.
 _SYNTHESIS_F0_HZ = 35.0, 2000.0
 _USUAL_F0_FLOOR_HZ = 96.0
+_SHORTEST_FFT_HZ = 192.0  # The FFT for a higher F0 would be too coarse for the cepstra.
 
 
 def analyse(wave: Floats, analysis: Analysis, *, aperiodicity_step: int = 0) -> Features:
@@ -73,8 +74,8 @@ def synthesise(
     f0 = np.where(f0 > 0, np.clip(f0, *_SYNTHESIS_F0_HZ), 0).astype(np.float64)
     # Each pulse has to fit in one FFT.
     fft_size = pyworld.get_cheaptrick_fft_size(rate, f0[f0 > 0].min(initial=_USUAL_F0_FLOOR_HZ))
-    spectrum = to_log_spectrum(mcep, analysis, fft_size // 2 + 1)
-    np.exp(spectrum.clip(-80, 80, out=spectrum), out=spectrum)
+    log_spectrum = to_log_spectrum(mcep.astype(np.float32), analysis, fft_size // 2 + 1)
+    spectrum = np.exp(log_spectrum.clip(-80, 80, out=log_spectrum), out=log_spectrum).astype(float)
     if power_db is not None:
         spectrum *= (ANALYSIS_RMS**2 * 10 ** (power_db / 10) / spectrum.mean(axis=1))[:, None]
     bands = np.ascontiguousarray(np.minimum(aperiodicity, 0), np.float64)
@@ -90,15 +91,16 @@ def _envelope(wave: Floats, f0: Floats, analysis: Analysis) -> tuple[Floats, Flo
     times = frame_times(len(wave), rate)
     # CheapTrick's window is three periods, and its cost is its FFT's: each frame takes the
     # shortest that holds its window. A shorter one would corrupt the heap.
-    lowest_hz = np.where(f0 > 0, np.minimum(f0, _USUAL_F0_FLOOR_HZ), _USUAL_F0_FLOOR_HZ)
+    lowest_hz = np.where(f0 > 0, np.minimum(f0, _SHORTEST_FFT_HZ), _SHORTEST_FFT_HZ)
     fft_sizes = 2 ** np.ceil(np.log2(3 * rate / lowest_hz + 4)).astype(int)
     mcep, power = np.empty((len(f0), analysis.order + 1)), np.empty(len(f0))
     for fft_size in np.unique(fft_sizes):
         frames = np.flatnonzero(fft_sizes == fft_size)
         for block in np.array_split(frames, -(-len(frames) // _BLOCK_FRAMES)):
             spectrum = pyworld.cheaptrick(wave, f0[block], times[block], rate, fft_size=fft_size)
-            spectrum += _SPECTRUM_FLOOR
-            power[block] = np.trapezoid(spectrum, axis=1) / (fft_size // 2)
+            spectrum = np.add(spectrum, _SPECTRUM_FLOOR, dtype=np.float32)
+            edges = (spectrum[:, 0] + spectrum[:, -1]) / 2  # They stand for half a bin each.
+            power[block] = (spectrum.sum(axis=1) - edges) / (fft_size // 2)
             log_spectrum = hold_above(np.log(spectrum), analysis.bandwidth_hz, rate)
             mcep[block] = to_mcep(log_spectrum, analysis)
     return mcep, power
