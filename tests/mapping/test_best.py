@@ -2,14 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from talkers import error, parallel_pairs
 
 from hmmvc_core.mapping import best
 from hmmvc_core.mapping.base import Training
 from hmmvc_core.mapping.best import Ensemble, Recipe
-from hmmvc_core.mapping.context import averaged, intonation
+from hmmvc_core.mapping.context import averaged, in_context, intonation
 from hmmvc_core.mapping.lse import LeastSquares
-from hmmvc_core.mapping.network import Network
+from hmmvc_core.mapping.network import Network, fit_network
 from hmmvc_core.mapping.sampling import spread
 from hmmvc_core.speech.features import Features
 
@@ -32,6 +33,20 @@ def test_gradient_equals_finite_differences(widths):
     np.testing.assert_allclose(found, expected, atol=1e-6)
 
 
+def test_a_unit_is_z_times_the_sigmoid_of_2_z_however_large_z_is():
+    z = np.r_[np.linspace(-9, 9, 2001), -1e20, 1e20].astype(np.float32)[:, None]
+    identity = Network(widths=(1, 1, 1), parameters=np.array([0, 1, 0, 1, 0], np.float32))
+    np.testing.assert_allclose(identity.predict(z), z * expit(2 * z), rtol=1e-5, atol=3e-5)
+
+
+def test_training_finds_a_function_that_no_line_fits():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, (2000, 1)).astype(np.float32)
+    quiet = np.zeros((256, 1), np.float32)
+    network = fit_network(x, abs(x), noise=quiet, hidden=(16,), steps=600, weight_decay=0, rng=rng)
+    assert np.abs(network.predict(x) - abs(x)).mean() < 0.05
+
+
 @pytest.mark.parametrize("window", [(0, 1), (2, 1), (0, 3), (-3, 5), (16, 9), (0, 101)])
 @pytest.mark.parametrize("n_frames", [1, 2, 12])
 def test_window_means_equal_their_definition(window, n_frames):
@@ -40,6 +55,8 @@ def test_window_means_equal_their_definition(window, n_frames):
     reach = np.arange(width) - width // 2 + offset
     expected = [frames[np.clip(t + reach, 0, n_frames - 1)].mean(axis=0) for t in range(n_frames)]
     np.testing.assert_allclose(averaged(frames, window), expected, atol=1e-12)
+    beside = in_context(frames, [(0, 1), window])
+    np.testing.assert_allclose(beside, np.hstack([frames, expected]), atol=1e-12)
 
 
 def test_intonation_ignores_the_level_and_bridges_unvoiced_frames():

@@ -35,14 +35,13 @@ class Speaker:
 
     def utterance(self, source: Features, cepstra: Floats) -> Features:
         """Return every frame of the target's version of an utterance, given its mapped cepstra."""
-        power_db = self.excitation.power_db(source, cepstra)
-        hertz = self.pitch.convert(source) if self.pitch else 0.0
-        f0 = self.excitation.voiced(source, cepstra) * hertz
+        power_db, voiced, aperiodicity = self.excitation.predict(source, cepstra)
+        f0 = voiced * (self.pitch.convert(source) if self.pitch else 0.0)
         smooth = replace(
             with_cepstra(source, cepstra),
             f0=f0,
             power_db=power_db - 10 * np.log10(np.mean(10 ** (power_db / 10))),
-            aperiodicity=self.excitation.aperiodicity(source, cepstra) * (f0 > 0)[:, None],
+            aperiodicity=aperiodicity * (f0 > 0)[:, None],
             aperiodicity_step=1,
         )
         return self.variance.restore(smooth)

@@ -26,7 +26,7 @@ _NOISE_DB = -0.5  # Above it, WORLD takes a frame as unvoiced.
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Excitation:
-    """Three regressions on the same cues. Each method takes the source and its conversion."""
+    """Three regressions on the same cues."""
 
     louder_db: Regression
     voicing: Regression
@@ -50,21 +50,17 @@ class Excitation:
             bands_db=Regression.fit(bands),
         )
 
-    def power_db(self, source: Features, cepstra: Floats) -> Floats:
-        """Return (T,) power: the source's, corrected toward the target's."""
-        louder = self.louder_db.predict(_cues(source, cepstra))
-        louder = averaged(louder, (0, 3)).clip(-_MAX_CORRECTION_DB, _MAX_CORRECTION_DB)
-        return source.power_db + louder * np.interp(source.power_db, _PAUSE_DB, (0, 1))
+    def predict(self, source: Features, cepstra: Floats) -> tuple[Floats, Bools, Floats]:
+        """Return (T,) power, which frames the target would voice, and (T, B) aperiodicity."""
+        cues = _cues(source, cepstra)
+        louder = averaged(self.louder_db.predict(cues), (0, 3))
+        louder = louder.clip(-_MAX_CORRECTION_DB, _MAX_CORRECTION_DB)
+        power_db = source.power_db + louder * np.interp(source.power_db, _PAUSE_DB, (0, 1))
 
-    def voiced(self, source: Features, cepstra: Floats) -> Bools:
-        """Return (T,) which frames the target would voice."""
-        likely = averaged(self.voicing.predict(_cues(source, cepstra)), (0, 5)) > _VOICED_ABOVE
+        likely = averaged(self.voicing.predict(cues), (0, 5)) > _VOICED_ABOVE
         near = averaged((source.f0 > 0).astype(np.float32), _VOICING_REACH) > 0
-        return likely & near & (source.power_db > _PAUSE_DB[0])
-
-    def aperiodicity(self, source: Features, cepstra: Floats) -> Floats:
-        """Return (T, B) band aperiodicity in dB, as it would be if every frame were voiced."""
-        return self.bands_db.predict(_cues(source, cepstra)).clip(-60, 2 * _NOISE_DB)
+        voiced = likely & near & (source.power_db > _PAUSE_DB[0])
+        return power_db, voiced, self.bands_db.predict(cues).clip(-60, 2 * _NOISE_DB)
 
 
 def _cues(source: Features, cepstra: Floats) -> Floats:

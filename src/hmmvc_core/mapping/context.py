@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arrays import Floats, Ints
 
 Window = tuple[int, int]  # How many frames ahead its centre is, and its odd width.
 
@@ -20,17 +21,13 @@ def shifted(frames: NDArray[Any], offset: int) -> NDArray[Any]:
 
 def averaged(frames: Floats, window: Window) -> Floats:
     """Return each frame's mean over a window; the first and last frames go on for ever."""
-    offset, width = window
-    if width == 1:
-        return shifted(frames, offset)
-    reached = np.arange(-1, len(frames) + width - 1) + offset - width // 2
-    sums = frames.take(reached, axis=0, mode="clip").cumsum(axis=0, dtype=np.float64)
-    return ((sums[width:] - sums[:-width]) / width).astype(frames.dtype)
+    return in_context(frames, [window]).reshape(frames.shape)
 
 
 def in_context(frames: Floats, windows: Sequence[Window]) -> Floats:
     """Return the means of (T,) or (T, D) frames over every window, side by side."""
-    return np.column_stack([averaged(frames, window) for window in windows])
+    rows = np.ascontiguousarray(frames).reshape(len(frames), -1)
+    return _window_means(rows, np.array(windows, np.int64).reshape(-1, 2)).reshape(len(rows), -1)
 
 
 def with_deltas(frames: Floats) -> Floats:
@@ -53,3 +50,23 @@ def intonation(f0: Floats) -> Floats:
         return np.zeros_like(f0)
     octaves = np.interp(np.arange(len(f0)), voiced, np.log2(f0[voiced]) - pitch_level(f0))
     return octaves.clip(-_OCTAVES, _OCTAVES).astype(f0.dtype)
+
+
+@njit(cache=True, nogil=True)
+def _window_means(frames: Floats, windows: Ints) -> Floats:
+    """Map (T, D) frames to (T, windows, D) means, by running sums."""
+    n_frames, n_dims = frames.shape
+    means = np.empty((n_frames, len(windows), n_dims), frames.dtype)
+    for w in range(len(windows)):
+        offset, width = windows[w, 0], windows[w, 1]
+        sums, share = np.zeros(n_dims), 1 / width
+        for t in range(1 - width, n_frames):
+            newest = min(max(t + offset + width // 2, 0), n_frames - 1)
+            for d in range(n_dims):
+                sums[d] += frames[newest, d]
+            if t >= 0:
+                oldest = min(max(t + offset - width // 2, 0), n_frames - 1)
+                for d in range(n_dims):
+                    means[t, w, d] = sums[d] * share
+                    sums[d] -= frames[oldest, d]
+    return means

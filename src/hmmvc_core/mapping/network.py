@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numba import njit
 
 from hmmvc_core.arrays import Floats
 
@@ -13,6 +14,11 @@ _LEARNING_RATE = 5e-3
 _WARM_UP_STEPS = 30
 _MOMENTUM, _SQUARE_MOMENTUM = 0.9, 0.99
 _ROUNDING = 0.01  # Added to squared distances, which gives the loss a gradient at zero.
+# Lambert's continued fraction for tanh, as a ratio of polynomials in z^2. Up to `_SATURATED`, where
+# it reaches one, it is right to five places, and unlike the library's it can be vectorised.
+_ABOVE = tuple(np.array([1, 990, 135135, 4729725, 34459425], np.float32))
+_BELOW = tuple(np.array([45, 13860, 945945, 16216200, 34459425], np.float32))
+_SATURATED = np.float32(6.297)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,7 +44,7 @@ class Network:
 
     def gradient(self, inputs: Floats, targets: Floats) -> Floats:
         """Differentiate sum_t |predict(inputs)[t] - targets[t]| by the parameters."""
-        outputs, activations, gates = self._forward(inputs)
+        outputs, activations, gains = self._forward(inputs)
         error = outputs - targets
         error /= np.sqrt(np.sum(error**2, axis=1, keepdims=True) + _ROUNDING)
         gradient = np.empty_like(self.parameters)
@@ -48,25 +54,18 @@ class Network:
             error.sum(axis=0, out=slopes[depth][0])
             np.matmul(activations[depth].T, error, out=slopes[depth][1:])
             if depth:
-                gate = gates[depth - 1]
                 error = error @ layers[depth][1:].T
-                error *= gate + 2 * activations[depth] * (1 - gate)
+                error *= gains[depth - 1]
         return gradient
 
     def _forward(self, inputs: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
-        """Return the outputs, what each layer read, and each hidden layer's sigmoids."""
+        """Return the outputs, what each layer read, and each hidden layer's derivatives."""
         *hidden, last, linear = self._matrices(self.parameters)
-        activations, gates = [inputs], []
+        activations, gains = [inputs], []
         for layer in hidden:
-            total = activations[-1] @ layer[1:]
-            total += layer[0]
-            gate = np.tanh(total)  # Unlike exp, it cannot overflow.
-            gate += 1
-            gate *= 0.5
-            total *= gate
-            activations.append(total)
-            gates.append(gate)
-        return activations[-1] @ last[1:] + last[0] + inputs @ linear, activations, gates
+            activations.append(activations[-1] @ layer[1:])
+            gains.append(_activate(activations[-1], layer[0]))
+        return activations[-1] @ last[1:] + last[0] + inputs @ linear, activations, gains
 
     def _matrices(self, vector: Floats) -> list[Floats]:
         matrices = []
@@ -106,17 +105,43 @@ def fit_network(
         noisy = inputs[batch]
         noisy += noise[rng.integers(len(noise) - BATCH_FRAMES + 1) :][:BATCH_FRAMES]
         gradient = network.gradient(noisy, targets[batch])
-        gradient += 1e-12  # Keeps out zeros, and denormal numbers, which are slow.
-        mean *= _MOMENTUM  # Both are kept as sums; the update scales them into averages.
-        mean += gradient
-        square *= _SQUARE_MOMENTUM
-        square += np.square(gradient, out=gradient)
         rate = _LEARNING_RATE * min(1, (step + 1) / _WARM_UP_STEPS) * (1 - step / steps)
-        update = np.divide(mean, np.sqrt(square, out=gradient), out=gradient)
-        update *= rate * (1 - _MOMENTUM) / (1 - _SQUARE_MOMENTUM) ** 0.5
-        parameters *= 1 - rate * weight_decay
-        parameters -= update
+        _descend(parameters, gradient, mean, square, rate, weight_decay)
     return network
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "nnan", "nsz"})
+def _activate(totals: Floats, bias: Floats) -> Floats:
+    """Turn (T, units) totals into activations, in place, and return their derivatives."""
+    gains, half = np.empty_like(totals), np.float32(0.5)
+    for t in range(len(totals)):
+        row, gain = totals[t], gains[t]
+        for unit in range(len(bias)):
+            z = row[unit] + bias[unit]
+            held = min(max(z, -_SATURATED), _SATURATED)
+            above = below = np.float32(0)
+            for power in range(len(_ABOVE)):
+                above = above * (held * held) + _ABOVE[power]
+                below = below * (held * held) + _BELOW[power]
+            tanh = held * above / below
+            gate = half + half * tanh
+            row[unit] = max(z, -_SATURATED) * gate
+            gain[unit] = gate + row[unit] - row[unit] * tanh
+    return gains
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _descend(
+    parameters: Floats, gradient: Floats, mean: Floats, square: Floats, rate: float, decay: float
+) -> None:
+    """One step of AdamW, in place. The moments are kept as sums, which the stride scales."""
+    stride = np.float32(rate * (1 - _MOMENTUM) / (1 - _SQUARE_MOMENTUM) ** 0.5)
+    kept = np.float32(1 - rate * decay)
+    for i in range(len(parameters)):
+        slope = gradient[i] + np.float32(1e-12)  # Keeps out zeros, and slow denormal numbers.
+        mean[i] = np.float32(_MOMENTUM) * mean[i] + slope
+        square[i] = np.float32(_SQUARE_MOMENTUM) * square[i] + slope * slope
+        parameters[i] = kept * parameters[i] - stride * mean[i] / np.sqrt(square[i])
 
 
 def _shapes(widths: tuple[int, ...]) -> list[tuple[int, int]]:

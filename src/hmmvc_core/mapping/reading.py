@@ -1,5 +1,6 @@
 """What the networks of `best` read: a frame's surroundings, and an HMM's view of them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -8,12 +9,11 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.mapping.base import Pair
-from hmmvc_core.mapping.context import Window, averaged, intonation
+from hmmvc_core.mapping.context import Window, averaged, in_context, intonation
 from hmmvc_core.speech.features import Features
 
-Span = tuple[
-    int, int, float
-]  # A window, and the share of the cepstra, lowest first, that it reads.
+# A window, and the share of the cepstra, lowest first, that it reads.
+Span = tuple[int, int, float]
 
 _PROSODY = 3  # Columns before the cepstra: voicing, power and intonation.
 _QUIETEST_DB = -50.0
@@ -59,12 +59,12 @@ class Reader:
     def surroundings(self, source: Features) -> Floats:
         """Return each frame's prosody and cepstra, averaged over every span."""
         frames = (_frames(source) - self.mean) / self.scale
-        return np.hstack([averaged(frames[:, self._read(span)], span[:2]) for span in self.spans])
+        return np.hstack([averaged(frames[:, : self._read(span)], span[:2]) for span in self.spans])
 
     def inputs(self, surroundings: Floats, posteriors: Floats) -> Floats:
         """Add an HMM's (T, K) posteriors, averaged over every state window."""
-        states = [_STATE_GAIN * averaged(posteriors, window) for window in self.state_windows]
-        return np.concatenate([surroundings, *states], axis=1, dtype=np.float32)
+        states = in_context(_STATE_GAIN * posteriors, self.state_windows)
+        return np.concatenate([surroundings, states], axis=1, dtype=np.float32)
 
     def width(self, n_states: int) -> int:
         """How many columns `inputs` has."""
@@ -81,11 +81,12 @@ class Reader:
         noise[:, : len(columns)] += colour[:, columns]
         return noise
 
-    def _read(self, span: Span) -> Ints:
-        return np.arange(_PROSODY + int(np.ceil(span[2] * (len(self.mean) - _PROSODY))))
+    def _read(self, span: Span) -> int:
+        """How many columns of a frame the span reads."""
+        return _PROSODY + math.ceil(span[2] * (len(self.mean) - _PROSODY))
 
     def _columns(self) -> Ints:
-        return np.concatenate([self._read(span) for span in self.spans])
+        return np.concatenate([np.arange(self._read(span)) for span in self.spans])
 
 
 def _frames(source: Features) -> Floats:
