@@ -3,8 +3,9 @@ import pytest
 from scipy.linalg import block_diag
 from talkers import error, parallel_pairs
 
-from hmmvc_core.hmm.mixture import fit_mixture, mixture_step
-from hmmvc_core.hmm.sparse_mixture import fit_sparse_mixture, sparse_step
+from hmmvc_core.hmm.gaussians import Gaussians
+from hmmvc_core.hmm.mixture import Mixture, fit_mixture, mixture_step
+from hmmvc_core.hmm.sparse_mixture import fit_sparse_mixture, rebalanced, sparse_step
 from hmmvc_core.mapping import trajectory_gmm
 from hmmvc_core.mapping.base import Training
 from hmmvc_core.mapping.context import with_deltas
@@ -49,6 +50,24 @@ def test_sparse_training_climbs_as_high_as_plain_em(clusters):
     plain = fit_mixture([clusters], rng=np.random.default_rng(0), **options)
     assert np.all(np.diff(sparse.curve) > -1e-4)
     assert mixture_step(sparse, [clusters])[0] > mixture_step(plain, [clusters])[0] - 0.01
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_component_is_wasted_on_a_few_strays(seed):
+    rng = np.random.default_rng(seed)
+    centres = np.repeat([[-4.0, 0], [4, 0], [0, 30]], [1000, 1000, 3], axis=0)
+    frames = centres + rng.normal(size=centres.shape)
+    start = Mixture(
+        weights=np.array([0.999, 0.001]),
+        components=Gaussians(
+            means=np.array([[0.0, 0], [0, 30]]), covariances=np.array([np.diag([17, 1]), np.eye(2)])
+        ),
+    )
+    mixture = rebalanced(start)
+    assert mixture.weights @ mixture.components.means == pytest.approx([0, 0])
+    for _ in range(40):
+        _, mixture = mixture_step(mixture, [frames])
+    assert sorted(mixture.components.means[:, 0]) == pytest.approx([-4, 4], abs=0.2)
 
 
 def test_beats_the_frame_by_frame_mixture_and_shows_no_seams(monkeypatch):

@@ -13,14 +13,15 @@ import numpy as np
 
 from hmmvc_core.arrays import Bools, Floats
 from hmmvc_core.hmm import em
-from hmmvc_core.hmm.gaussians import PRIOR_FRAMES
+from hmmvc_core.hmm.gaussians import PRIOR_FRAMES, Gaussians
 from hmmvc_core.hmm.inference import responsibilities
 from hmmvc_core.hmm.mixture import Mixture
 from hmmvc_core.parallel import Mapper, serial, summed
 
 _STEPS_PER_SHORTLIST = 8
-_REACH = 20.0  # Nats under a frame's best component, within which another is shortlisted.
+_REACH = 12.0  # Nats under a frame's best component, within which another is shortlisted.
 _SLIGHT = 1e-4  # A smaller responsibility is left out of the statistics.
+_STARVED = 0.25  # Of an equal share of the frames.
 _FRAMES_PER_TASK = 16_384
 
 
@@ -37,6 +38,7 @@ def fit_sparse_mixture(
     blocks = np.array_split(frames, 2 * -(-len(frames) // (2 * _FRAMES_PER_TASK)))
 
     def full_step(mixture: Mixture) -> tuple[float, Mixture]:
+        mixture = rebalanced(mixture)
         found = mapper(partial(_shortlist, mixture), blocks)
         tasks = [(block, listed) for block, (_, listed) in zip(blocks, found, strict=True)]
         for _ in range(_STEPS_PER_SHORTLIST):
@@ -64,6 +66,21 @@ def sparse_step(
     statistics = partial(_moments, mixture.components.means, np.linalg.inv(roots).mT, log_peaks)
     (moments,) = summed(statistics, tasks, mapper)
     return Mixture.from_moments(moments, prior_frames=prior_frames)
+
+
+def rebalanced(mixture: Mixture) -> Mixture:
+    """Give each starved component half of the heaviest, a move that EM itself cannot make."""
+    weights, means = mixture.weights.copy(), mixture.components.means.copy()
+    covariances = mixture.components.covariances.copy()
+    for starved in np.flatnonzero(weights < _STARVED / len(weights)):
+        heaviest = weights.argmax()
+        variances, axes = np.linalg.eigh(covariances[heaviest])
+        offset = axes[:, -1] * np.sqrt(variances[-1]) / 2
+        halves = [starved, heaviest]
+        weights[halves] = weights[halves].mean()
+        means[halves] = means[heaviest] + [offset, -offset]
+        covariances[halves] = covariances[heaviest] - np.outer(offset, offset)
+    return Mixture(weights=weights, components=Gaussians(means=means, covariances=covariances))
 
 
 def _shortlist(mixture: Mixture, frames: Floats) -> tuple[float, Bools]:

@@ -15,10 +15,12 @@ from hmmvc_core.mapping.linear import LinearMaps
 from hmmvc_core.mapping.sampling import spread
 from hmmvc_core.speech.features import Features
 
-_PRIOR_TIMES_FRAMES = 400_000  # Thin data need a strong prior, and ample data next to none.
+# Thin data need a strong prior. With ample data even a few frames of it blur the narrow components,
+# so it falls with the square of the data, and is one frame at this many.
+_UNIT_PRIOR_FRAMES = 45_000
 _MAX_PRIOR_FRAMES = 200.0
 _MAX_FRAMES = 1_000_000  # Over an hour of speech.
-_STEPS_PER_ITERATION = 2  # Sparse steps are cheap, and this mixture converges slowly.
+_STEPS_PER_ITERATION = 4  # Sparse steps are cheap, and this mixture converges slowly.
 _BLOCK_FRAMES, _MARGIN_FRAMES = 2000, 200  # A frame's pull has died out long before the margin.
 
 
@@ -66,7 +68,7 @@ def fit_joint_mixture(training: Training) -> Mixture:
         n_components=training.states,
         rng=training.rng(),
         iterations=_STEPS_PER_ITERATION * training.iterations,
-        prior_frames=min(_PRIOR_TIMES_FRAMES / len(frames), _MAX_PRIOR_FRAMES),
+        prior_frames=min((_UNIT_PRIOR_FRAMES / len(frames)) ** 2, _MAX_PRIOR_FRAMES),
         mapper=training.mapper,
     )
 
