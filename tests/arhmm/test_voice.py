@@ -14,6 +14,7 @@ from hmmvc_core.arhmm.em import Estimator, Tying
 from hmmvc_core.arhmm.models import leaves_of
 from hmmvc_core.arhmm.settings import TreeSettings, VoiceSettings
 from hmmvc_core.arhmm.training import output_stream, train_monophones, train_voice
+from hmmvc_core.arhmm.utterances import Utterance
 from hmmvc_core.arhmm.voice import Voice
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.labels.questions import parse_questions
@@ -141,3 +142,20 @@ def test_threads_and_the_store_change_nothing(tmp_path):
 def test_speaking_does_not_import_numba():
     code = "import sys, hmmvc_core.arhmm.voice; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("f0", "expected"),
+    [
+        ([0, 90, 90, 90, 90, 0, 0, 90], [0, -2, -2, -3, -4, 0, 0, -4]),
+        ([0, 90, 0, 0, 0, 0, 0, 0], [0] * 8),
+    ],
+)
+def test_sampled_aperiodicity_is_filled_in_from_voiced_frames_alone(f0, expected):
+    features = replace(
+        Features.from_frames(np.zeros((8, 2))),
+        f0=np.array(f0, float),
+        aperiodicity=np.array([[0], [-2], [-4], [0.0]]),
+        aperiodicity_step=2,
+    )
+    assert Utterance.of(features, Label(("a",))).tracks["aperiodicity"][:, 0].tolist() == expected

@@ -1,18 +1,18 @@
 """Write the state-level labels of a voice's recordings."""
 
 from hmmvc_core.arhmm.voice import Voice
-from hmmvc_core.labels.hts import Label, format_states
+from hmmvc_core.labels.hts import format_states
 from hmmvc_core.pipeline.job import RunningJob
 from hmmvc_core.pipeline.models import load_model
-from hmmvc_core.pipeline.stages.labelled import read_utterances
+from hmmvc_core.pipeline.stages.labelled import LabelledUtterance, read_utterances
 from hmmvc_core.pipeline.stages.records import Bundle
-from hmmvc_core.speech.features import Features
 
 
 def main(job: RunningJob) -> None:
-    voice, utterances = load_model(job.inputs("voice")[0], Voice), read_utterances(job)
+    voice = load_model(job.inputs("voice")[0], Voice)
+    utterances = read_utterances(job, voice)
 
-    def state_label(utterance: tuple[Features, Label]) -> bytes:
+    def state_label(utterance: LabelledUtterance) -> bytes:
         return format_states(utterance[1], voice.align(*utterance)).encode()
 
     contents = zip(utterances, job.mapper(state_label, [*utterances.values()]), strict=True)

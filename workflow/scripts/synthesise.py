@@ -2,26 +2,24 @@
 
 from hmmvc_core.arhmm.voice import Voice
 from hmmvc_core.arrays import Floats
-from hmmvc_core.labels.hts import Label
 from hmmvc_core.pipeline.job import RunningJob
 from hmmvc_core.pipeline.models import load_model
-from hmmvc_core.pipeline.stages.labelled import read_utterances
+from hmmvc_core.pipeline.stages.labelled import LabelledUtterance, read_utterances
 from hmmvc_core.pipeline.stages.records import Speech
 from hmmvc_core.speech.audio import resample
-from hmmvc_core.speech.features import Features
 from hmmvc_core.speech.wav import wav_bytes
 
 
 def main(job: RunningJob) -> None:
-    voice, utterances = load_model(job.inputs("voice")[0], Voice), read_utterances(job)
+    voice = load_model(job.inputs("voice")[0], Voice)
+    utterances = read_utterances(job, voice)
     rate = voice.analysis.output_rate
 
-    def speak(utterance: tuple[Features, Label]) -> tuple[bytes, Floats, Floats, dict[str, float]]:
-        recorded, label = utterance
-        [leaves] = voice.leaves_for([label])
+    def speak(utterance: LabelledUtterance) -> tuple[bytes, Floats, Floats, dict[str, float]]:
+        recorded, label, leaves = utterance
         content = wav_bytes(resample(voice.speak(label, leaves), voice.analysis.rate, rate), rate)
         smooth = voice.generate(label, global_variance=False, leaves=leaves)
-        nats, frames = voice.log_probability(recorded, label)
+        nats, frames = voice.log_probability(recorded, label, leaves)
         return content, smooth.cepstra, smooth.power_db, {"nats": nats, "frames": frames}
 
     contents, cepstra, power_db, measures = zip(

@@ -12,12 +12,10 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.frontend import label_text
 from hmmvc_core.labels.hts import SILENCES, Label, parse_label
-from hmmvc_core.parallel import batches
 from hmmvc_core.speech.audio import resample
 from hmmvc_core.speech.wav import limited, write_wav
 
 _PIECE_PHONES = 200  # A longer label is spoken in pieces, which bounds the memory.
-_LABELS_AT_ONCE = 200
 _FRONT_END_MARK = "/LL:"
 
 
@@ -53,10 +51,8 @@ class Voice(Model[voice.Voice]):
 
     def scripts(self, labels: Mapping[str, Label]) -> list[Script]:
         """Prepare named labels for `say_to_file`."""
-        groups = map(self.parameters.leaves_for, batches([*labels.values()], _LABELS_AT_ONCE))
-        return list(
-            map(Script, labels, labels.values(), (each for group in groups for each in group))
-        )
+        leaves = self.parameters.leaves_for([*labels.values()]) if labels else []
+        return list(map(Script, labels, labels.values(), leaves))
 
     def say_to_file(self, script: Script, output: AnyPath) -> None:
         """Speak a label of any length into a WAV file."""

@@ -31,9 +31,9 @@ class Corpus:
         questions: Questions,
         analysis: Analysis,
     ) -> Self:
-        """Pair features, analysed with `aperiodicity_step=1`, with labels; fit the questions."""
-        if not features or any(len(each.aperiodicity) != len(each) for each in features):
-            raise ValueError("need at least one utterance, and aperiodicity in every frame")
+        """Pair features, which include aperiodicity, with labels; fit the questions."""
+        if not features or not all(each.aperiodicity_step for each in features):
+            raise ValueError("need at least one utterance, and the aperiodicity of each")
         contexts = [context for label in labels for context in label.contexts]
         questions = questions.fitted(contexts)
         f0 = np.concatenate([each.f0[each.f0 > 0] for each in features])

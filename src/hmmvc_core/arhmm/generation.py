@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from hmmvc_core.arhmm.models import Outputs
 from hmmvc_core.arrays import Bools, Floats, Ints
@@ -39,14 +41,16 @@ def mean_tracks(streams: Sequence[tuple[Outputs, Ints, float]], lengths: Ints) -
     )
     weights = np.hstack([_pulled(*stream) for stream in streams])
     limits = np.dstack([outputs.limits[leaves] for outputs, leaves, _ in streams])
-    depth, t = regression.depth, 0
+    depth = regression.depth
     values = np.tile(regression.start, (depth + lengths.sum(), 1))
-    for state, (low, high), length in zip(weights, limits, lengths.tolist(), strict=True):
-        bias, slopes = state[:, 0], state[:, 1:]
-        for _ in range(length):
-            mean = bias + np.vecdot(slopes, regression.regressors(values[t : t + depth]).T)
-            np.minimum(np.maximum(mean, low), high, out=values[t + depth])
-            t += 1
+    frames = zip(sliding_window_view(values, depth, axis=0).mT, values[depth:], strict=False)
+    biases, slopes = weights[..., 0].copy(), weights[..., 1:].mT.copy()
+    ones = np.ones(slopes.shape[1])  # A product with these is the quickest sum of a few rows.
+    states = zip(biases, slopes, limits[:, 0], limits[:, 1], lengths.tolist(), strict=True)
+    for bias, slope, low, high, length in states:
+        for history, frame in islice(frames, length):
+            mean = bias + ones.dot(slope * regression.regressors(history))
+            np.minimum(np.maximum(mean, low), high, out=frame)
     tracks = values[depth:] * regression.scale + regression.mean
     return np.hsplit(tracks, np.cumsum([len(part.mean) for part in parts[:-1]], dtype=int))
 

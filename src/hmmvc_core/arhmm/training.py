@@ -193,13 +193,15 @@ def _renumbered(trees: Trees) -> tuple[Ints, Trees]:
 
 def _with_global_variance(voice: Voice, corpus: Corpus, alignments: Sequence[Alignment]) -> Voice:
     natural, generated = [], []
-    for index in range(0, len(alignments), -(-len(alignments) // _VARIANCE_UTTERANCES)):
+    sample = range(0, len(alignments), -(-len(alignments) // _VARIANCE_UTTERANCES))
+    found = voice.leaves_for([corpus.labels[index] for index in sample])
+    for index, leaves in zip(sample, found, strict=True):
         utterance = corpus.utterances[index]
         lengths = np.diff(alignments[index].ends[:, -1], prepend=0)
         speech = np.repeat(~utterance.silent, lengths)
         if speech.any():
             natural.append(utterance.tracks["mcep"][speech])
-            generated.append(voice.spoken_cepstra(corpus.labels[index]))
+            generated.append(voice.spoken_cepstra(corpus.labels[index], leaves))
     if not natural:
         return voice
     gain = variance_gain(natural, generated)

@@ -42,7 +42,7 @@ class Utterance:
         shares = -(np.outer(np.diff(boundaries), -np.r_[1 : STATES + 1, STATES]) // STATES)
         tracks = {
             "mcep": features.mcep,
-            "aperiodicity": features.aperiodicity,
+            "aperiodicity": _dense_aperiodicity(features),
             "log_f0": _continuous_log_f0(features.f0, usual_f0_hz)[:, None],
             "voicing": (features.f0 > 0).astype(np.float32)[:, None],
         }
@@ -73,6 +73,17 @@ def _flat_start(loud: Bools, silent: Bools) -> Ints:
     boundaries = np.where(np.append(silent, False), before, after)
     boundaries[0], boundaries[-1] = 0, len(loud)
     return np.maximum.accumulate(boundaries)
+
+
+def _dense_aperiodicity(features: Features) -> Floats:
+    """Interpolate between the voiced frames that were analysed. Unvoiced frames are all noise."""
+    step, voiced = features.aperiodicity_step, features.f0 > 0
+    dense = np.zeros((len(features), features.aperiodicity.shape[1]), np.float32)
+    known = np.flatnonzero(voiced[::step]) if step else np.arange(0)
+    if len(known):
+        for band, values in enumerate(features.aperiodicity[known].T):
+            dense[voiced, band] = np.interp(np.flatnonzero(voiced), known * step, values)
+    return dense
 
 
 def _continuous_log_f0(f0: Floats, usual_hz: float) -> Floats:

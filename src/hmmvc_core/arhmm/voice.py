@@ -15,6 +15,7 @@ from hmmvc_core.arhmm.utterances import Utterance, silent_phones
 from hmmvc_core.arrays import Bools, Floats, Ints
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.labels.questions import Questions
+from hmmvc_core.parallel import batches
 from hmmvc_core.speech import world
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.speech.melcepstrum import to_log_spectrum
@@ -24,9 +25,10 @@ if TYPE_CHECKING:
 
 # How far each prediction is pulled toward its leaf's mean. Filters that were fitted to the true
 # past lean on it, and on their own past they reach a phone's spectrum too late.
-RECURSIVE_STREAMS = {"mcep": 0.2, "aperiodicity": 0.0, "log_f0": 0.0}
+RECURSIVE_STREAMS = {"mcep": 0.2, "aperiodicity": 0.2, "log_f0": 0.0}
 _REACH = 400  # Frames. Paths that stray two seconds from the label add nothing to the sum.
 _POWER_BINS = 65
+_LABELS_AT_ONCE = 200
 
 
 Leaves = dict[str, Ints]  # By stream, each of N phones' (N, trees) leaves.
@@ -34,7 +36,10 @@ Leaves = dict[str, Ints]  # By stream, each of N phones' (N, trees) leaves.
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Voice:
-    """An autoregressive HMM with all that it needs to speak and to score speech."""
+    """An autoregressive HMM with all that it needs to speak and to score speech.
+
+    Methods that take a label look up its `leaves`, unless they are given those of `leaves_for`.
+    """
 
     analysis: Analysis
     settings: VoiceSettings
@@ -64,24 +69,31 @@ class Voice:
             for name, trees in self.trees.items()
         }
 
-    def log_probability(self, features: Features, label: Label) -> tuple[float, int]:
+    def log_probability(
+        self, features: Features, label: Label, leaves: Leaves | None = None
+    ) -> tuple[float, int]:
         """Return ln p(mel-cepstra | label), summed over state paths with their duration terms,
         and the number of labelled frames, which is all of them if the label has no times.
         """
         utterance = Utterance.of(features, label)
-        return self._alignment(utterance, label).log_likelihood, len(utterance)
+        return self._alignment(utterance, leaves or self._leaves(label)).log_likelihood, len(
+            utterance
+        )
 
-    def align(self, features: Features, label: Label) -> Ints:
+    def align(self, features: Features, label: Label, leaves: Leaves | None = None) -> Ints:
         """Return the (N, STATES) frames of the recording at which the states end.
 
         A skipped state ends where it starts. An unlabelled pause joins the state before it.
         """
         utterance = Utterance.of(features, label)
-        ends = self._alignment(utterance, label).ends
+        ends = self._alignment(utterance, leaves or self._leaves(label)).ends
         return np.delete(ends, STATES - 1, axis=1) + utterance.first_frame
 
     def leaves_for(self, labels: Sequence[Label]) -> list[Leaves]:
         """Look up many labels' leaves at once, which costs little more than one label's."""
+        if len(labels) > _LABELS_AT_ONCE:  # Bounds the memory that the answers take.
+            groups = map(self.leaves_for, batches(labels, _LABELS_AT_ONCE))
+            return [leaves for group in groups for leaves in group]
         answers = self.questions.answer([context for label in labels for context in label.contexts])
         ends = np.cumsum([len(label.contexts) for label in labels])[:-1]
         streams = [np.split(leaves_of(trees, answers), ends) for trees in self.trees.values()]
@@ -91,38 +103,37 @@ class Voice:
         self, label: Label, global_variance: bool = True, leaves: Leaves | None = None
     ) -> Features:
         """Generate features for any contexts, with the voice's own durations."""
-        leaves = leaves or self._leaves(label)
+        f0, mcep, aperiodicity = self._frames(label, leaves or self._leaves(label), global_variance)
+        power = np.exp(to_log_spectrum(mcep, self.analysis, _POWER_BINS)).mean(axis=1)
+        power_db = 10 * np.log10(power / power.mean())
+        return Features(f0=f0, mcep=mcep, power_db=power_db, aperiodicity=aperiodicity)
+
+    def spoken_cepstra(self, label: Label, leaves: Leaves) -> Floats:
+        """Generate the mel-cepstra of all but the pauses, without global variance."""
+        (mcep, *_), lengths = self._mean_tracks(leaves)
+        return mcep[_speech(label, lengths)]
+
+    def speak(self, label: Label, leaves: Leaves | None = None) -> Floats:
+        """Return a waveform at `analysis.rate`, at about the level that analysis works at."""
+        f0, mcep, aperiodicity = self._frames(
+            label, leaves or self._leaves(label), global_variance=True
+        )
+        return world.synthesise(f0=f0, mcep=mcep, aperiodicity=aperiodicity, analysis=self.analysis)
+
+    def _leaves(self, label: Label) -> Leaves:
+        return self.leaves_for([label])[0]
+
+    def _frames(
+        self, label: Label, leaves: Leaves, global_variance: bool
+    ) -> tuple[Floats, Floats, Floats]:
+        """Return F0, mel-cepstra and aperiodicity."""
         (mcep, aperiodicity, log_f0), lengths = self._mean_tracks(leaves)
         if global_variance:
             mcep = stretched(mcep, _speech(label, lengths), self.variance_gain)
         voicing = self.outputs["voicing"]
         chance = voicing.weights[:, 0, 0] * voicing.regression.scale + voicing.regression.mean
         voiced = np.repeat(chance[leaves["voicing"].ravel()] > 0.5, lengths)
-        power = np.exp(to_log_spectrum(mcep, self.analysis, _POWER_BINS)).mean(axis=1)
-        return Features(
-            f0=np.where(voiced, np.exp(log_f0[:, 0]), 0),
-            mcep=mcep,
-            power_db=10 * np.log10(power / power.mean()),
-            aperiodicity=aperiodicity,
-        )
-
-    def spoken_cepstra(self, label: Label) -> Floats:
-        """Generate the mel-cepstra of all but the pauses, without global variance."""
-        (mcep, *_), lengths = self._mean_tracks(self._leaves(label))
-        return mcep[_speech(label, lengths)]
-
-    def speak(self, label: Label, leaves: Leaves | None = None) -> Floats:
-        """Return a waveform at `analysis.rate`, at about the level that analysis works at."""
-        features = self.generate(label, leaves=leaves)
-        return world.synthesise(
-            f0=features.f0,
-            mcep=features.mcep,
-            aperiodicity=features.aperiodicity,
-            analysis=self.analysis,
-        )
-
-    def _leaves(self, label: Label) -> Leaves:
-        return self.leaves_for([label])[0]
+        return np.where(voiced, np.exp(log_f0[:, 0]), 0), mcep, aperiodicity
 
     def _mean_tracks(self, leaves: Leaves) -> tuple[list[Floats], Ints]:
         lengths = whole_frames(self.durations.mean[leaves["duration"]].ravel())
@@ -132,10 +143,9 @@ class Voice:
         ]
         return mean_tracks(streams, lengths), lengths
 
-    def _alignment(self, utterance: Utterance, label: Label) -> "Alignment":
+    def _alignment(self, utterance: Utterance, leaves: Leaves) -> "Alignment":
         from hmmvc_core.arhmm.alignment import align  # Imports numba, which speaking does not need.
 
-        leaves = self._leaves(label)
         return align(
             utterance,
             outputs=self.outputs["mcep"],

@@ -8,7 +8,7 @@ from hmmvc_core.pipeline.job import Job
 from hmmvc_core.pipeline.plan.inputs import Inputs, distinct, only
 from hmmvc_core.pipeline.plan.labelled_corpus import survey_speaker
 from hmmvc_core.pipeline.plan.planner import EXAMPLES, MAX_SYSTEMS, Planner
-from hmmvc_core.speech.features import MIN_RATE, Analysis
+from hmmvc_core.speech.features import MIN_RATE, VOICE_APERIODICITY_STEP, Analysis
 
 _MODEL_SETTINGS = "depth", "regression", "shrink", "alignment", "iterations"
 
@@ -35,7 +35,9 @@ def plan_voice(planner: Planner, inputs: Inputs) -> None:
     how: Config = {"pitch_range": pitch_range, "analysis": analysis}
     data = {"labels": labels("training set", split.train, questions=True)}
     test_data = {"labels": labels("test set", split.test, questions=False)}
-    data["features"] = planner.features(f"{name} for a voice", training, aperiodicity_step=1, **how)
+    data["features"] = planner.features(
+        f"{name} for a voice", training, aperiodicity_step=VOICE_APERIODICITY_STEP, **how
+    )
     test_data["features"] = planner.features(f"{name}'s test set for a voice", tested, **how)
     rates = {analysis.output_rate, *(file.rate for file in tested.values())}
     references = {

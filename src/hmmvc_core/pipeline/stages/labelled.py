@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 from hmmvc_core.arhmm.corpus import Corpus
+from hmmvc_core.arhmm.voice import Leaves, Voice
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.labels.questions import Questions
 from hmmvc_core.pipeline import store
 from hmmvc_core.pipeline.job import RunningJob
 from hmmvc_core.pipeline.stages.records import read_analysis, read_features, read_for_training
 from hmmvc_core.speech.features import Features
+
+LabelledUtterance = tuple[Features, Label, Leaves]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,8 +31,10 @@ def read_corpus(job: RunningJob) -> Corpus:
     return Corpus.of(features, list(found.labels.values()), found.questions, read_analysis(shards))
 
 
-def read_utterances(job: RunningJob) -> dict[str, tuple[Features, Label]]:
-    """By stem, the features and the label of each of a job's utterances."""
+def read_utterances(job: RunningJob, voice: Voice) -> dict[str, LabelledUtterance]:
+    """By stem, each of a job's utterances, looked up in a voice's trees."""
     features = read_features(job.inputs("features"))
     sets = (store.read(path, LabelSet).labels for path in job.inputs("labels"))
-    return {stem: (features[stem], label) for labels in sets for stem, label in labels.items()}
+    labels = {stem: label for each in sets for stem, label in each.items()}
+    found = zip(labels, voice.leaves_for([*labels.values()]), strict=True)
+    return {stem: (features[stem], labels[stem], leaves) for stem, leaves in found}
