@@ -1,11 +1,11 @@
 """Run an hmmvc command, and print the CPU seconds that it spends inside pyworld."""
 
-import sys
+import atexit
 import time
 from collections.abc import Callable
 from typing import Any
 
-from hmmvc_core.cli import hmmvc
+from hmmvc_core.cli import main
 from hmmvc_core.speech.libraries import pyworld
 
 spent: list[float] = []
@@ -23,5 +23,5 @@ def timed(function: Callable[..., Any]) -> Callable[..., Any]:
 
 for name in ("dio", "stonemask", "cheaptrick", "d4c", "decode_aperiodicity", "synthesize"):
     setattr(pyworld, name, timed(getattr(pyworld, name)))
-hmmvc(sys.argv[1:], standalone_mode=False)
-print(sum(spent))
+atexit.register(lambda: print(sum(spent)))
+main()

@@ -12,6 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # Peers' too.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
 
 PARTS = "targets", "breadth", "quality", "scale", "kills"
 

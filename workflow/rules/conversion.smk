@@ -4,6 +4,7 @@ rule align:
         jobs.inputs,
     output:
         jobs.output("align"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=400),
@@ -18,6 +19,7 @@ rule hmm:
         jobs.inputs,
     output:
         jobs.output("hmm"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=400),
@@ -32,6 +34,7 @@ rule fit:
         jobs.inputs,
     output:
         jobs.output("fit"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1500, per_hour=600),
@@ -46,6 +49,7 @@ rule convert:
         jobs.inputs,
     output:
         jobs.output("convert"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1500),

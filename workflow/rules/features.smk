@@ -4,6 +4,7 @@ rule pitch_range:
         jobs.inputs,
     output:
         jobs.output("pitch_range"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1000),
@@ -18,6 +19,7 @@ rule features:
         jobs.inputs,
     output:
         jobs.output("features"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1000),

@@ -4,7 +4,7 @@ rule labels:
         jobs.inputs,
     output:
         jobs.output("labels"),
-    priority: 1  # It is quick, and may find faults in the input.
+    priority: 100  # It is quick, and may find faults in the input.
     threads: 1
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1000),
@@ -19,6 +19,7 @@ rule monophones:
         jobs.inputs,
     output:
         jobs.output("monophones"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=2000),
@@ -33,6 +34,7 @@ rule cluster:
         jobs.inputs,
     output:
         jobs.output("cluster"),
+    priority: jobs.priority
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1500, per_hour=4000),

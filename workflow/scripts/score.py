@@ -3,7 +3,7 @@
 from hmmvc_core.evaluation.results import Scoresheet
 from hmmvc_core.pipeline.job import RunningJob
 from hmmvc_core.pipeline.stages import scoring
-from hmmvc_core.pipeline.stages.records import FeatureSet, Speech, read_features
+from hmmvc_core.pipeline.stages.records import Speech, read_analysis, read_features, read_format
 
 
 def main(job: RunningJob) -> None:
@@ -16,9 +16,8 @@ def main(job: RunningJob) -> None:
         sheet |= scoring.log_probabilities(speech)
     if speech.cepstra:
         sheet |= scoring.on_features(speech, read_features(job.inputs("reference")), job.mapper)
-    if not (references := job.read("audio_reference", FeatureSet)).format:
-        targets = read_features(job.inputs("audio_reference"))
-        sheet |= scoring.on_audio(speech, targets, references.analysis, job.mapper)
+    if not read_format(shards := job.inputs("audio_reference")):
+        sheet |= scoring.on_audio(speech, read_features(shards), read_analysis(shards), job.mapper)
         if job.settings["recogniser"]:
             sheet |= scoring.on_words(
                 speech, job.settings["transcripts"], job.settings["recogniser"]

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import signal
+import threading
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
@@ -64,6 +65,10 @@ def _snakemake(experiment: Experiment, config: Config, arguments: list[str]) -> 
         main([*map(str, where), *arguments])
     except SystemExit as exit:
         return not exit.code
+    finally:
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):  # Snakemake's would delay the exit by a second.
+                thread.cancel()
     return True
 
 

@@ -15,6 +15,7 @@ from hmmvc_core.errors import InputError, explain
 from hmmvc_core.files import replacing
 from hmmvc_core.pipeline import progress
 from hmmvc_core.pipeline.config import Config
+from hmmvc_core.pipeline.cores import Claim
 from hmmvc_core.pipeline.fingerprints import script_of
 from hmmvc_core.pipeline.job import InputFile, Job, Plan, RunningJob, output_path
 from hmmvc_core.pipeline.plan.conversion import plan_conversion
@@ -99,16 +100,15 @@ class Experiment:
         """What would run, and why."""
         return reasons(self.pending(), self.plan, self.saved(self.folder).plan)
 
-    def execute(self, name: str, threads: int) -> None:
+    def execute(self, name: str, claim: Claim) -> None:
         """Run one job's script in this thread."""
         job = self.plan[name]
         notes: list[str] = []
         pin_blas()
         try:
-            with progress.bar(job.title) as on_progress:
-                with _importing:
-                    script = _load_script(job.stage)
-                mapper = Workers(threads, self.workers, on_progress)
+            with claim.working(), progress.bar(job.title) as on_progress:
+                script = _script(job.stage)
+                mapper = Workers(claim.cores.total, self.workers, on_progress, claim)
                 script.main(
                     RunningJob(
                         job=job, plan=self.plan, work=self.work, mapper=mapper, note=notes.append
@@ -143,8 +143,9 @@ def _claim(folder: Path) -> None:
 
 
 @cache
-def _load_script(stage: str) -> ModuleType:
+def _script(stage: str) -> ModuleType:
     loader = SourceFileLoader(f"hmmvc_script_{stage}", str(script_of(stage)))
     module = ModuleType(loader.name)
-    loader.exec_module(module)
+    with _importing:
+        loader.exec_module(module)
     return module

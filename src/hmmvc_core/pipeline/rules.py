@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,15 @@ from snakemake.logging import logger
 
 from hmmvc_core.errors import InputError, explain
 from hmmvc_core.pipeline.config import Config, complete
+from hmmvc_core.pipeline.cores import Claim, Cores
 from hmmvc_core.pipeline.experiment import Experiment
-from hmmvc_core.pipeline.job import Job, output_path
+from hmmvc_core.pipeline.job import Job, Plan, output_path
 from hmmvc_core.pipeline.workers import import_scheduler
 
 _SECONDS_PER_THREAD = 20
 _MAX_THREADS = 16
+_MAX_OVERLAPPED_SECONDS = 3600  # Of speech. Two larger jobs at once would take too much memory.
+_GIL_TURN_S = 1e-4  # At Python's 5 ms, one job's imports would stall the other's short NumPy calls.
 
 
 class Jobs:
@@ -31,6 +35,9 @@ class Jobs:
         self._work = Path(os.path.relpath(self._experiment.work))
         self._by_hash = {name.partition("/")[2]: job for name, job in self._experiment.plan.items()}
         self.goal = str(output_path(self._work, self._experiment.goal.name))
+        self._chains = _chains(self._experiment.plan)
+        self._workflow, self._is_module = workflow, not workflow.modifier.is_main_snakefile()
+        self._cores = Cores(workflow.resource_settings.cores or 1)
 
     def output(self, stage: str) -> str:
         return str(output_path(self._work, f"{stage}/{{hash,[0-9a-f]+}}"))
@@ -41,8 +48,16 @@ class Jobs:
         return [ancient(str(output_path(self._work, name))) for name in names]
 
     def threads(self, wildcards: Any) -> int:
-        wanted = math.ceil(self._job(wildcards).seconds / _SECONDS_PER_THREAD)
-        return min(max(wanted, 1), _MAX_THREADS)
+        """What the job reserves. Where jobs share the cores it is half, so that two overlap."""
+        seconds = self._job(wildcards).seconds
+        wanted = min(math.ceil(seconds / _SECONDS_PER_THREAD), _MAX_THREADS)
+        if self._shares_cores and seconds < _MAX_OVERLAPPED_SECONDS:
+            wanted = min(wanted, self._cores.total // 2)
+        return max(wanted, 1)
+
+    def priority(self, wildcards: Any) -> int:
+        """The longest chain goes first, which keeps the other jobs for filling its gaps."""
+        return self._chains[self._job(wildcards).name]
 
     def scaled(self, base: int, *, per_hour: int) -> Callable[..., int]:
         """A resource that grows with the job's hours of speech, and with each further attempt."""
@@ -54,13 +69,34 @@ class Jobs:
 
     def run(self, wildcards: Any, threads: int) -> None:
         """Run workflow/scripts/STAGE.py in this process, which spares each job its imports."""
+        sys.setswitchinterval(_GIL_TURN_S)
+        cores = self._cores if self._shares_cores else Cores(threads)
         try:
-            self._experiment.execute(self._job(wildcards).name, threads)
+            self._experiment.execute(
+                self._job(wildcards).name, Claim(cores, self.priority(wildcards))
+            )
         except InputError as error:
             raise WorkflowError(str(error)) from None
 
+    @property
+    def _shares_cores(self) -> bool:
+        """Whether the run's jobs are all hmmvc's, and all threads of this process."""
+        workflow = self._workflow
+        if self._is_module or workflow.dryrun or not workflow.execution_settings:
+            return False
+        return workflow.is_main_process and workflow.local_exec and workflow.use_threads
+
     def _job(self, wildcards: Any) -> Job:
         return self._by_hash[wildcards.hash]
+
+
+def _chains(plan: Plan) -> dict[str, int]:
+    """For each job, how many must run after it, one by one."""
+    chains = dict.fromkeys(plan, 0)
+    for job in reversed(plan.values()):
+        for name in job.upstream:
+            chains[name] = max(chains[name], chains[job.name] + 1)
+    return chains
 
 
 def _experiment(workflow: Any, config: Config, config_file: Path | None) -> Experiment:

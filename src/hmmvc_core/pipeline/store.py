@@ -38,6 +38,12 @@ def read(path: Path, kind: type[Record]) -> Record:
         return _get_record(file, kind)
 
 
+def read_field(path: Path, kind: type, name: str) -> Any:
+    """Read one field of a record, and none of the others."""
+    with h5py.File(path, locking=False) as file:
+        return _get(file, name, get_type_hints(kind)[name])
+
+
 def read_attributes(path: Path) -> dict[str, Any]:
     """Read the attributes given to `write`, and the record's own plain fields."""
     with h5py.File(path, locking=False) as file:

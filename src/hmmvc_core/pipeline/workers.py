@@ -11,10 +11,12 @@ from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.parallel import Item, Result
+from hmmvc_core.pipeline.cores import Claim, Cores
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -33,6 +35,15 @@ def pin_blas() -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     threadpool_limits(1)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Have glibc reuse memory instead of asking the kernel for each array, which stalls threads.
+
+    It keeps free blocks up to the size of the largest that it has seen freed (32 MB at most).
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 def all_cores() -> int:
@@ -55,42 +66,52 @@ def import_scheduler(settings: dict[str, Any]) -> None:
 
 
 class Workers:
-    """A `Mapper` that follows the `workers` section of the config."""
+    """A `Mapper` that follows the `workers` section of the config.
+
+    A job that shares its cores with others gives its `claim`, and maps while it is `working`.
+    """
 
     def __init__(
         self,
         threads: int,
         settings: dict[str, Any] | None = None,
         on_progress: Callable[[int, int], None] = lambda done, total: None,
+        claim: Claim | None = None,
     ) -> None:
+        _keep_freed_memory()
         self._threads, self._on_progress = threads, on_progress
+        self._claim = claim or Claim(Cores(threads))
         self._cluster = settings if settings and settings["scheduler"] != "threads" else None
 
     def __call__(
         self, function: Callable[[Item], Result], items: Sequence[Item], /
     ) -> list[Result]:
         # Bound beforehand, since Dask would search tuples and strings for tasks and keys.
-        tasks = [partial(function, item) for item in items]
-        results: dict[int, Result] = {}
-
-        def collect(index: int, result: Result, *_: object) -> None:
-            results[index] = result
-            self._on_progress(len(results), len(tasks))
-
+        tasks: list[Callable[[], Result]] = [partial(function, item) for item in items]
         if self._cluster:
             client = _client(self._cluster, self._threads)
-            futures = [client.submit(partial(_on_worker, task), pure=False) for task in tasks]
-            for index, future in enumerate(futures):
-                collect(index, future.result())
-        elif self._threads == 1 or len(tasks) <= 1:
-            for index, task in enumerate(tasks):
-                collect(index, task())
+            tasks = [client.submit(partial(_on_worker, task), pure=False).result for task in tasks]
+        waiting, results = iter(list(enumerate(tasks))), {}
+
+        def work() -> None:
+            for index, task in waiting:
+                results[index] = task()
+                self._on_progress(len(results), len(tasks))
+                self._claim.give_way()
+
+        if self._cluster or min(self._threads, len(tasks)) <= 1:
+            work()
         else:
             from dask.threaded import get
 
-            graph = {index: (task,) for index, task in enumerate(tasks)}
-            callbacks = [(None, None, None, collect, None)]
-            get(graph, list(graph), num_workers=self._threads, callbacks=callbacks)
+            # Each thread draws its own tasks, as waking a scheduler takes longer than many of them.
+            threads = range(min(self._threads, len(tasks)))
+            graph = {thread: (self._claim.working()(work),) for thread in threads}
+            with self._claim.waiting():
+                try:
+                    get(graph, list(graph), num_workers=self._threads)
+                finally:
+                    list(waiting)  # After a failure, the other threads find nothing more to do.
         return [results[index] for index in range(len(tasks))]
 
 

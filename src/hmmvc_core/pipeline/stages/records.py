@@ -71,7 +71,12 @@ def read_features(shards: Iterable[Path]) -> dict[str, Features]:
 
 def read_analysis(shards: Sequence[Path]) -> Analysis:
     """The settings that one speaker's shards follow."""
-    return store.read(shards[0], FeatureSet).analysis
+    return store.read_field(shards[0], FeatureSet, "analysis")
+
+
+def read_format(shards: Sequence[Path]) -> FeatureFormat | None:
+    """The format of the user's own features, if the shards hold such."""
+    return store.read_field(shards[0], FeatureSet, "format")
 
 
 def read_for_training(shards: Sequence[Path], stems: Sequence[str]) -> list[Features]:
