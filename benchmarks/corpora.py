@@ -79,5 +79,5 @@ class Data:
 
 def analysis_of(waves: Sequence[Floats]) -> Analysis:
     """A speaker's settings at 16 kHz, found as the workflow finds them."""
-    tracks = [pitch.track_f0(world.levelled(wave), pitch.ANY_VOICE) for wave in waves[:20]]
+    tracks = [pitch.rough_track(world.levelled(wave)) for wave in waves[:20]]
     return Analysis(**vars(pitch.f0_range(tracks)))

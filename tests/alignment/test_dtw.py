@@ -50,6 +50,14 @@ def test_a_pair_too_long_for_one_matrix_gets_the_same_path(monkeypatch):
     np.testing.assert_array_equal(warping_path(source, target), whole)
 
 
+def test_a_pair_too_long_even_for_a_coarse_matrix_is_still_matched(monkeypatch):
+    source, target = warped_pair(12_000)
+    monkeypatch.setattr(dtw, "MAX_EXACT_CELLS", 2**19)
+    path = warping_path(source, target)
+    assert_valid(path, source, target)
+    assert path_distances(source, target, path).max() == 0
+
+
 def test_fastdtw_gives_a_valid_path_that_is_no_cheaper():
     x, y = np.random.default_rng(0).normal(size=(2, 60, 3))
     path = warping_path(x, y, approximate=True)

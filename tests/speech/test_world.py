@@ -38,10 +38,16 @@ def test_the_envelope_is_that_of_plain_cheaptrick_whatever_fft_a_frame_takes(f0)
 @pytest.mark.parametrize("method", ["dio", "harvest"])
 def test_a_speakers_range_is_found_and_tracked(f0, method):
     wave = buzz(f0, 16_000)
-    found = pitch.f0_range([pitch.track_f0(wave, pitch.ANY_VOICE)])
+    found = pitch.f0_range([pitch.rough_track(wave)])
     assert f0 / 2 < found.f0_floor_hz < f0 < found.f0_ceil_hz
     track = pitch.track_f0(wave, Analysis(f0_method=method, **vars(found)))
     assert np.median(track) == pytest.approx(f0, rel=0.01)
+
+
+def test_the_range_of_a_long_recording_comes_from_all_of_it():
+    wave = np.concatenate([np.tile(buzz(f0, 16_000), 70) for f0 in (100, 300)])
+    found = pitch.f0_range([pitch.rough_track(wave)])
+    assert found.f0_floor_hz < 100 < 300 < found.f0_ceil_hz
 
 
 def test_harvest_in_pieces_keeps_its_frames_in_place(monkeypatch):

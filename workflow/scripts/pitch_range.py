@@ -10,8 +10,6 @@ from hmmvc_core.speech.world import levelled
 
 def main(job: RunningJob) -> None:
     def rough_track(file: InputFile) -> Floats:
-        return pitch.track_f0(
-            levelled(read_audio(file.unchanged(), MIN_RATE).wave), pitch.ANY_VOICE
-        )
+        return pitch.rough_track(levelled(read_audio(file.unchanged(), MIN_RATE).wave))
 
     job.write(pitch.f0_range(job.mapper(rough_track, list(job.files.values()))))

@@ -18,7 +18,8 @@ def warping_path(source: Floats, target: Floats, *, approximate: bool = False) -
     """Return the (L, 2) cheapest path between (N, D) and (M, D) frames.
 
     FastDTW (Salvador and Chan, 2007) approximates it on request. A pair that is too long for a
-    matrix of steps is cut where FastDTW matches it at a coarse rate, and each part is exact.
+    matrix of steps is cut where it matches at a coarse rate, and each part is exact. FastDTW
+    finds that match if even the coarse matrix is too large.
     """
     if min(len(source), len(target)) == 0 or source.shape[1:] != target.shape[1:]:
         raise ValueError(f"cannot align frames of shapes {source.shape} and {target.shape}")
@@ -52,7 +53,8 @@ def _exact_path(source: Floats, target: Floats) -> Ints:
 def _path_in_parts(source: Floats, target: Floats) -> Ints:
     pooling = 20
     coarse = [np.add.reduceat(x, np.arange(0, len(x), pooling)) for x in (source, target)]
-    guide = _fast_path(coarse[0], coarse[1], radius=8) * pooling
+    fits = len(coarse[0]) * len(coarse[1]) <= MAX_EXACT_CELLS
+    guide = pooling * (_exact_path(*coarse) if fits else _fast_path(coarse[0], coarse[1], radius=8))
     reach = int(MAX_EXACT_CELLS**0.5) // pooling // 4
     ends = [*guide[reach::reach], (len(source) - 1, len(target) - 1)]
     path = np.zeros((1, 2), np.int64)

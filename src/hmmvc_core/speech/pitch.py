@@ -15,6 +15,7 @@ ANY_VOICE = Analysis(f0_floor_hz=40.0, f0_ceil_hz=1100.0)
 _SAMPLES_PER_PERIOD = 12.5  # StoneMask reads six harmonics; a higher rate only costs time.
 _DIO_RATE = 4000  # Enough for the first guess.
 _HARVEST_PIECE_S = 20  # Harvest's memory grows faster than its input.
+_EXCERPTS, _EXCERPT_S = 20, 3
 _RANGE_STEPS_PER_OCTAVE = 3  # Coarse, so that one more recording seldom moves the range.
 
 
@@ -45,8 +46,16 @@ def track_f0(wave: Floats, analysis: Analysis) -> Floats:
     return pyworld.stonemask(low_band, guess[: len(times)], times, low_rate)
 
 
+def rough_track(wave: Floats) -> Floats:
+    """Return any voice's F0 in a waveform at `ANY_VOICE.rate`, or in excerpts of a long one."""
+    if len(wave) > _EXCERPTS * _EXCERPT_S * ANY_VOICE.rate:
+        parts = np.array_split(wave, _EXCERPTS)
+        wave = np.concatenate([part[: _EXCERPT_S * ANY_VOICE.rate] for part in parts])
+    return track_f0(wave, ANY_VOICE)
+
+
 def f0_range(tracks: Sequence[Floats]) -> PitchRange:
-    """Return a range around tracks that were found with `ANY_VOICE`.
+    """Return a range around what `rough_track` found.
 
     The range is built on the quartiles, which octave errors and hum barely move.
     """
