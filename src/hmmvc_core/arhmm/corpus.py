@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -21,7 +22,11 @@ class Corpus:
     labels: tuple[Label, ...]
     utterances: tuple[Utterance, ...]
     questions: Questions
-    answers: Bools  # (P, Q)
+
+    @cached_property
+    def answers(self) -> Bools:
+        """(P, Q), which monophones do without."""
+        return self.questions.answer([each for label in self.labels for each in label.contexts])
 
     @classmethod
     def of(
@@ -34,8 +39,7 @@ class Corpus:
         """Pair features, which include aperiodicity, with labels; fit the questions."""
         if not features or not all(each.aperiodicity_step for each in features):
             raise ValueError("need at least one utterance, and the aperiodicity of each")
-        contexts = [context for label in labels for context in label.contexts]
-        questions = questions.fitted(contexts)
+        questions = questions.fitted([context for label in labels for context in label.contexts])
         f0 = np.concatenate([each.f0[each.f0 > 0] for each in features])
         usual_hz = float(np.median(f0)) if len(f0) else analysis.f0_floor_hz
         pairs = zip(features, labels, strict=True)
@@ -44,5 +48,4 @@ class Corpus:
             labels=tuple(labels),
             utterances=tuple(Utterance.of(each, label, usual_hz) for each, label in pairs),
             questions=questions,
-            answers=questions.answer(contexts),
         )

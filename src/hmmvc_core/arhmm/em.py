@@ -15,7 +15,7 @@ from hmmvc_core.arhmm.trees import Tree
 from hmmvc_core.arhmm.tying import shrunk
 from hmmvc_core.arhmm.utterances import Utterance
 from hmmvc_core.arrays import Bools, Floats, Ints
-from hmmvc_core.parallel import Mapper, batches
+from hmmvc_core.parallel import Mapper, batches, serial
 
 _UTTERANCES_PER_TASK = 16
 
@@ -47,11 +47,12 @@ class Tying:
         )
 
 
-def fit_outputs(stream: OutputStream, tying: Tying, alignments: Sequence[Alignment]) -> Outputs:
+def fit_outputs(
+    stream: OutputStream, tying: Tying, alignments: Sequence[Alignment], mapper: Mapper = serial
+) -> Outputs:
     """The M-step of one stream."""
-    return stream.fit(
-        tying.smooth(stream.tied_statistics(alignments, tying.leaves, tying.n_leaves))
-    )
+    sums = stream.tied_statistics(alignments, tying.leaves, tying.n_leaves, mapper)
+    return stream.fit(tying.smooth(sums))
 
 
 def fit_durations(tying: Tying, alignments: Sequence[Alignment]) -> Durations:
@@ -74,7 +75,7 @@ class Estimator:
 
     def maximise(self, alignments: Sequence[Alignment]) -> tuple[Outputs, Durations]:
         """The M-step."""
-        outputs = fit_outputs(self.stream, self.output_tying, alignments)
+        outputs = fit_outputs(self.stream, self.output_tying, alignments, self.mapper)
         return outputs, fit_durations(self.duration_tying, alignments)
 
     def expect(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol, Self
 
 import numpy as np
@@ -12,10 +13,15 @@ from hmmvc_core.arhmm.models import Outputs
 from hmmvc_core.arhmm.regression import Regression
 from hmmvc_core.arhmm.settings import STATES
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.parallel import Mapper, batches, serial, summed
 
 VARIANCE_FLOOR = 1e-3  # Of the residual variance of one model for all frames.
 _LIMIT_DEVIATIONS = 2.5
 _TRACE = 1e-6  # Frames of the average that every leaf holds, so that an empty one has a model.
+_UTTERANCES_PER_TASK = 128  # Each task returns the statistics of every leaf.
+
+# A track, its alignment, and the row that each of its (N, STATES) states adds to; -1 is none.
+_Aligned = tuple[Floats, Alignment, Ints]
 
 
 class Stream(Protocol):
@@ -86,23 +92,21 @@ class OutputStream:
         n_phones = sum(len(alignment.ends) for alignment in alignments)
         rows = np.full((n_phones, STATES), -1)
         rows[:, tree] = np.arange(n_phones)
-        return self.tied_statistics(alignments, rows, n_phones)
+        shape = n_phones, len(self.average)
+        return _sums(self.regression, shape, self._with_rows(alignments, rows))[0]
 
-    def tied_statistics(self, alignments: Sequence[Alignment], rows: Ints, n_rows: int) -> Floats:
-        """Sum moments into the (P, STATES) rows of the corpus's states; -1 leaves a state out."""
-        sums, first = np.zeros((n_rows, len(self.average))), 0
-        for track, alignment in zip(self.tracks, alignments, strict=True):
-            targets = rows[first:].ravel()[alignment.states]
-            kept = targets >= 0
-            moments.accumulate(
-                self.regression.design(track),
-                frames=alignment.frames[kept],
-                weights=alignment.weights[kept],
-                rows=targets[kept],
-                sums=sums,
-            )
-            first += len(alignment.ends)
-        return sums
+    def tied_statistics(
+        self, alignments: Sequence[Alignment], rows: Ints, n_rows: int, mapper: Mapper = serial
+    ) -> Floats:
+        """Sum moments into the (P, STATES) rows of the corpus's states."""
+        tasks = batches(self._with_rows(alignments, rows), _UTTERANCES_PER_TASK)
+        return summed(partial(_sums, self.regression, (n_rows, len(self.average))), tasks, mapper)[
+            0
+        ]
+
+    def _with_rows(self, alignments: Sequence[Alignment], rows: Ints) -> list[_Aligned]:
+        cuts = np.cumsum([len(alignment.ends) for alignment in alignments[:-1]], dtype=int)
+        return list(zip(self.tracks, alignments, np.split(rows, cuts), strict=True))
 
     def score(self, statistics: Floats) -> Floats:
         return moments.best_log_likelihood(statistics, self.variance_floor)
@@ -139,3 +143,20 @@ class DurationStream:
 
     def held_out_score(self, statistics: Floats, fitted_to: Floats) -> Floats:
         return durations.log_likelihood(statistics, fitted_to)
+
+
+def _sums(
+    regression: Regression, shape: tuple[int, int], utterances: Sequence[_Aligned]
+) -> tuple[Floats]:
+    sums = np.zeros(shape)
+    for track, alignment, rows in utterances:
+        targets = rows.ravel()[alignment.states]
+        kept = targets >= 0
+        moments.accumulate(
+            regression.design(track),
+            frames=alignment.frames[kept],
+            weights=alignment.weights[kept],
+            rows=targets[kept],
+            sums=sums,
+        )
+    return (sums,)
