@@ -37,7 +37,17 @@ class Unrestored(GlobalVariance):
         return utterance
 
 
-def mappings(best: Ensemble, training: Training, once: Training) -> Iterator[tuple[str, Mapping]]:
+def thinned(utterance: Features) -> Features:
+    """An utterance as if its spectrum had been analysed every 10 ms, and interpolated."""
+    mcep, power_db = utterance.mcep.copy(), utterance.power_db.copy()
+    for track in mcep, power_db:
+        track[1:-1:2] = (track[:-2:2] + track[2::2]) / 2
+    return replace(utterance, mcep=mcep, power_db=power_db)
+
+
+def mappings(
+    best: Ensemble, training: Training, once: Training, sparse: Training
+) -> Iterator[tuple[str, Mapping]]:
     """`best` with one thing taken away at a time, and the other methods."""
     recipe = Recipe.for_pairs(training.pairs)
     yield "best", best
@@ -52,9 +62,14 @@ def mappings(best: Ensemble, training: Training, once: Training) -> Iterator[tup
     }.items():
         yield name, Ensemble.fit(training, changed)
     yield "without aligning again", Ensemble.fit(once)
+    yield "trained on every second frame", Ensemble.fit(sparse)
     for name in "trajectory-gmm", "ar", "lse":
         states = METHODS[name].default_states(len(training.pairs))
         yield name, METHODS[name].load().fit(replace(training, states=states))
+    yield (
+        "lse, trained on every second frame",
+        METHODS["lse"].load().fit(replace(sparse, states=METHODS["lse"].states)),
+    )
 
 
 def converters(whole: Converter, training: Training) -> Iterator[tuple[str, Converter]]:
@@ -118,10 +133,12 @@ def main(folders: tuple[Path, Path], train: int, held_out: tuple[int, int], audi
     states = METHODS["best"].default_states(train)
     training = Training(pairs=align(*seen).pairs(*seen), states=states)
     once = replace(training, pairs=align(*seen, passes=1).pairs(*seen))
+    thin = [list(map(thinned, side)) for side in seen]
+    sparse = replace(training, pairs=align(*thin).pairs(*thin))
     whole = Converter.fit("best", training, source=source, target=target)
     best = whole.mapping
     click.echo("On features")
-    for name, mapping in mappings(best, training, once):
+    for name, mapping in mappings(best, training, once, sparse):
         converted = [with_cepstra(u, mapping.convert(u)) for u in sources[train:]]
         report(name, converted, targets[train:], 1)
     if not audio:

@@ -12,7 +12,8 @@ from measuring import ROOT
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.speech import pitch, world
-from hmmvc_core.speech.features import Analysis
+from hmmvc_core.speech.audio import read_audio
+from hmmvc_core.speech.features import Analysis, Features
 
 SCRATCH = ROOT / "results" / "bench"
 RATE = 16_000
@@ -81,3 +82,10 @@ def analysis_of(waves: Sequence[Floats]) -> Analysis:
     """A speaker's settings at 16 kHz, found as the workflow finds them."""
     tracks = [pitch.rough_track(world.levelled(wave)) for wave in waves[:20]]
     return Analysis(**vars(pitch.f0_range(tracks)))
+
+
+def analysed(folder: Path, count: int) -> list[Features]:
+    """The features of a speaker's first recordings."""
+    waves = [read_audio(path).wave for path in sorted(folder.iterdir())[:count]]
+    analysis = analysis_of(waves)
+    return [world.analyse(wave, analysis) for wave in waves]

@@ -7,14 +7,12 @@ from pathlib import Path
 import baseline
 import clustering
 import inner_loops
-from corpora import SCRATCH, Data, analysis_of, fresh
-from measuring import HMMVC, Row, measure, median_of, publish
+from corpora import SCRATCH, Data, analysed, fresh
+from measuring import HMMVC, Cost, Row, measure, median, median_of, publish
 
 from hmmvc_core.mapping.pairing import align
-from hmmvc_core.speech import world
-from hmmvc_core.speech.audio import read_audio
-from hmmvc_core.speech.features import Features
 
+ROUNDS = 5
 ARMSPEECH_SECONDS = 550  # Recorded on a similar machine; it needs Python 2.
 
 
@@ -24,14 +22,22 @@ def whole_jobs(data: Data) -> Iterator[Row]:
     first, second = (measure(*small, fresh("small"), env=empty_cache).wall_s for _ in range(2))
     measure(*small, fresh("small"))  # Fills the usual cache.
 
-    costs = {
-        "sprocket 0.18.4": baseline.standard_case(data),
-        "hmmvc, two cores": measure(HMMVC, *data.standard, "--cores", 2, "-o", fresh("best")),
-        "hmmvc, one core": measure(HMMVC, *data.standard, "--cores", 1, "-o", fresh("one")),
-        "hmmvc `--method lse`, two cores": measure(
-            HMMVC, *data.standard, "--cores", 2, "--method", "lse", "-o", fresh("lse")
-        ),
+    jobs = {
+        "hmmvc, two cores": ("best", 2),
+        "hmmvc, one core": ("best", 1),
+        "hmmvc `--method lse`, two cores": ("lse", 2),
     }
+
+    def run(method: str, cores: int) -> Cost:
+        options = ["--method", method, "--cores", cores, "-o", fresh(method)]
+        return measure(HMMVC, *data.standard, *options)
+
+    # The jobs take turns, so that a slow spell of the machine favours none.
+    rounds = [[run(*job) for job in jobs.values()] for _ in range(ROUNDS)]
+    costs = {"sprocket 0.18.4": baseline.standard_case(data)}
+    costs |= zip(jobs, map(median, zip(*rounds, strict=True)), strict=True)
+    gains = [one.wall_s / two.wall_s for two, one, _ in rounds]
+    spread = f"{min(gains):.2f} to {max(gains):.2f} by round"
     rows = [[name, *cost.cells()] for name, cost in costs.items()]
     publish("performance.md", "jobs", [["Standard case", "CPU s", "Wall s", "Peak MB"], *rows])
     sprocket, default, one_core, lse = costs.values()
@@ -44,7 +50,7 @@ def whole_jobs(data: Data) -> Iterator[Row]:
     yield (
         "Two cores against one",
         "1.7 times faster",
-        f"{one_core.wall_s / default.wall_s:.2f} times",
+        f"{one_core.wall_s / default.wall_s:.2f} times; {spread}",
     )
     yield (
         "The first run after installing",
@@ -57,12 +63,7 @@ def loops(data: Data) -> Iterator[Row]:
     def compared(ours: float, theirs: float, note: str) -> str:
         return f"{theirs / ours:.0f} times: {ours:.3g} s against {theirs:.3g} s; {note}"
 
-    def analysed(folder: Path) -> list[Features]:
-        waves = [read_audio(path).wave for path in sorted(folder.iterdir())[:150]]
-        analysis = analysis_of(waves)
-        return [world.analyse(wave, analysis) for wave in waves]
-
-    sources, targets = map(analysed, data.speakers)
+    sources, targets = (analysed(speaker, 150) for speaker in data.speakers)
     pairs = align(sources, targets).pairs(sources, targets)
     yield (
         "A Baum-Welch iteration, 30 states",

@@ -6,6 +6,8 @@ import sys
 import pytest
 from product import ROOT, hmmvc, refusal, rows
 
+from hmmvc_core.pipeline.experiment import Experiment
+
 
 def snakemake(*arguments, cwd):
     command = [sys.executable, "-m", "snakemake", "--cores", "2", *map(str, arguments)]
@@ -61,6 +63,26 @@ def test_snakemake_alone_runs_a_config_and_then_does_nothing(corpus, tmp_path):
     snakemake(*arguments, cwd=tmp_path)
     assert len(rows(tmp_path / "run" / "metrics.csv")) == 1
     assert "Nothing to be done" in snakemake(*arguments, cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [([], (4, 4)), (["--set-threads", "fit=1"], (4, 1)), (["--max-threads", 1], (1, 1))],
+)
+def test_a_job_may_use_every_core_unless_it_is_limited(
+    corpus, tmp_path, monkeypatch, arguments, expected
+):
+    conversion = {"source": "source", "target": "target", "method": "lse", "states": 2, "test": 0}
+    (tmp_path / "c.yaml").write_text(json.dumps({"conversion": conversion, "output": "run"}))
+    given, execute = {}, Experiment.execute
+
+    def recording(experiment, name, threads, claim):
+        given[experiment.plan[name].stage] = threads
+        execute(experiment, name, threads, claim)
+
+    monkeypatch.setattr(Experiment, "execute", recording)
+    hmmvc("run", tmp_path / "c.yaml", "--cores", 4, "--", *arguments)
+    assert (given["align"], given["fit"]) == expected
 
 
 def test_the_root_snakefile_plans_the_demo(tmp_path):

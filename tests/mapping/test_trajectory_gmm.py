@@ -70,6 +70,14 @@ def test_no_component_is_wasted_on_a_few_strays(seed):
     assert sorted(mixture.components.means[:, 0]) == pytest.approx([-4, 4], abs=0.2)
 
 
+def test_a_small_but_distant_cluster_keeps_its_component():
+    rng = np.random.default_rng(0)
+    frames = rng.normal(size=(4000, 6))
+    frames[::50] += 300
+    options = {"n_components": 4, "iterations": 48, "prior_frames": 0.01}
+    assert np.all(np.diff(fit_sparse_mixture(frames, rng=rng, **options).curve) > -0.01)
+
+
 def test_beats_the_frame_by_frame_mixture_and_shows_no_seams(monkeypatch):
     training, unseen = Training(pairs=parallel_pairs(0, 20), states=4), parallel_pairs(1, 5)
     mapping = Trajectory.fit(training)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
 
+from hmmvc_core.api.blas import one_blas_thread
 from hmmvc_core.api.model import AnyPath, Model, Sound
 from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion import converter
@@ -36,22 +36,24 @@ class Converter(Model[converter.Converter]):
 
     kind = converter.Converter
 
+    @one_blas_thread()
     def convert(self, wave: ArrayLike, rate: int, how: Rendering = _AS_TRAINED) -> Sound:
         """Convert (samples,) or (samples, channels) audio at any rate."""
         if self._own_format:
             raise InputError("this converter was trained on features. Use `convert_features`.")
         audio = as_audio(wave, rate, self.parameters.source.rate)
         output_rate = self.parameters.target.output_rate
-        with threadpool_limits(1):
-            pieces = converted_pieces(self.parameters, audio, how, Workers(all_cores()))
-            return Sound(np.concatenate([limited(p, output_rate) for p in pieces]), output_rate)
+        pieces = converted_pieces(self.parameters, audio, how, Workers(all_cores()))
+        return Sound(np.concatenate([limited(p, output_rate) for p in pieces]), output_rate)
 
+    @one_blas_thread()
     def convert_features(self, frames: ArrayLike) -> Floats:
         """Convert (T, D) features of the kind that this converter was fitted on."""
         if not (form := self._own_format):
             raise InputError("this converter was trained on recordings. Use `convert`.")
         return self._mapped(form, form.features(frames, "frames"))
 
+    @one_blas_thread()
     def convert_file(
         self, path: AnyPath, output: AnyPath, how: Rendering = _AS_TRAINED, cores: int = 1
     ) -> None:
@@ -90,6 +92,7 @@ class Converter(Model[converter.Converter]):
         return form.frames(source, self.parameters.mapping.convert(source))
 
 
+@one_blas_thread()
 def fit(
     sources: Sequence[ArrayLike],
     targets: Sequence[ArrayLike],
@@ -114,13 +117,12 @@ def fit(
         for name, arrays in (("sources", sources), ("targets", targets))
     )
     mapper, states = Workers(all_cores()), states or METHODS[method].default_states(len(sources))
-    with threadpool_limits(1):
-        alignment = align(source_features, target_features, mapper=mapper)
-        pairs = alignment.pairs(source_features, target_features)
-        training = Training(pairs=pairs, states=states, seed=seed, mapper=mapper)
-        fitted = converter.Converter.fit(method, training, source=Analysis(), target=Analysis())
+    alignment = align(source_features, target_features, mapper=mapper)
+    pairs = alignment.pairs(source_features, target_features)
+    training = Training(pairs=pairs, states=states, seed=seed, mapper=mapper)
+    fitted = converter.Converter.fit(method, training, source=Analysis(), target=Analysis())
     left_out = np.flatnonzero(~alignment.matched).tolist()
     if left_out:
-        warnings.warn(f"left out pairs {left_out}: they are different sentences", stacklevel=2)
+        warnings.warn(f"left out pairs {left_out}: they are different sentences", stacklevel=3)
     settings = {"states": states, "seed": seed, "left_out": left_out}
     return Converter(fitted, {"features": vars(form), "settings": settings})

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
+from hmmvc_core.api.blas import one_blas_thread
 from hmmvc_core.evaluation.distortion import Scores, compare
 from hmmvc_core.pipeline.plan.survey import MAX_CORPUS_SECONDS
 from hmmvc_core.speech import world
@@ -11,6 +12,7 @@ from hmmvc_core.speech.audio import Audio, as_audio, read_audio
 from hmmvc_core.speech.features import MIN_RATE, Analysis
 
 
+@one_blas_thread()
 def score(converted: tuple[ArrayLike, int], target: tuple[ArrayLike, int]) -> Scores:
     """Compare two (waveform, rate) pairs, at 16 kHz whatever their own rates."""
     return _score(as_audio(*converted, MIN_RATE), as_audio(*target, MIN_RATE))

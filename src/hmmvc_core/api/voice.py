@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hmmvc_core.api.blas import one_blas_thread
 from hmmvc_core.api.model import AnyPath, Model, Sound
 from hmmvc_core.arhmm import voice
 from hmmvc_core.arrays import Floats
@@ -51,13 +52,15 @@ class Voice(Model[voice.Voice]):
 
     def scripts(self, labels: Mapping[str, Label]) -> list[Script]:
         """Prepare named labels for `say_to_file`."""
-        leaves = self.parameters.leaves_for([*labels.values()]) if labels else []
+        leaves = self.parameters.leaves_for([*labels.values()])
         return list(map(Script, labels, labels.values(), leaves))
 
+    @one_blas_thread()
     def say_to_file(self, script: Script, output: AnyPath) -> None:
         """Speak a label of any length into a WAV file."""
         write_wav(Path(output), self._pieces(script), self.parameters.analysis.output_rate)
 
+    @one_blas_thread()
     def _sound(self, label: Label) -> Sound:
         [script], rate = self.scripts({"the label": label}), self.parameters.analysis.output_rate
         return Sound(np.concatenate([limited(piece, rate) for piece in self._pieces(script)]), rate)

@@ -100,9 +100,10 @@ class OutputStream:
     ) -> Floats:
         """Sum moments into the (P, STATES) rows of the corpus's states."""
         tasks = batches(self._with_rows(alignments, rows), _UTTERANCES_PER_TASK)
-        return summed(partial(_sums, self.regression, (n_rows, len(self.average))), tasks, mapper)[
-            0
-        ]
+        (sums,) = summed(
+            partial(_sums, self.regression, (n_rows, len(self.average))), tasks, mapper
+        )
+        return sums
 
     def _with_rows(self, alignments: Sequence[Alignment], rows: Ints) -> list[_Aligned]:
         cuts = np.cumsum([len(alignment.ends) for alignment in alignments[:-1]], dtype=int)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 RECURSIVE_STREAMS = {"mcep": 0.2, "aperiodicity": 0.2, "log_f0": 0.0}
 _REACH = 400  # Frames. Paths that stray two seconds from the label add nothing to the sum.
 _POWER_BINS = 65
-_LABELS_AT_ONCE = 200
+_LABELS_AT_ONCE = 200  # Bounds the memory that their answers take.
 
 
 Leaves = dict[str, Ints]  # By stream, each of N phones' (N, trees) leaves.
@@ -76,9 +76,8 @@ class Voice:
         and the number of labelled frames, which is all of them if the label has no times.
         """
         utterance = Utterance.of(features, label)
-        return self._alignment(utterance, leaves or self._leaves(label)).log_likelihood, len(
-            utterance
-        )
+        alignment = self._alignment(utterance, leaves or self._leaves(label))
+        return alignment.log_likelihood, len(utterance)
 
     def align(self, features: Features, label: Label, leaves: Leaves | None = None) -> Ints:
         """Return the (N, STATES) frames of the recording at which the states end.
@@ -91,13 +90,8 @@ class Voice:
 
     def leaves_for(self, labels: Sequence[Label]) -> list[Leaves]:
         """Look up many labels' leaves at once, which costs little more than one label's."""
-        if len(labels) > _LABELS_AT_ONCE:  # Bounds the memory that the answers take.
-            groups = map(self.leaves_for, batches(labels, _LABELS_AT_ONCE))
-            return [leaves for group in groups for leaves in group]
-        answers = self.questions.answer([context for label in labels for context in label.contexts])
-        ends = np.cumsum([len(label.contexts) for label in labels])[:-1]
-        streams = [np.split(leaves_of(trees, answers), ends) for trees in self.trees.values()]
-        return [dict(zip(self.trees, own, strict=True)) for own in zip(*streams, strict=True)]
+        groups = map(self._looked_up, batches(labels, _LABELS_AT_ONCE))
+        return [leaves for group in groups for leaves in group]
 
     def generate(
         self, label: Label, global_variance: bool = True, leaves: Leaves | None = None
@@ -119,6 +113,12 @@ class Voice:
             label, leaves or self._leaves(label), global_variance=True
         )
         return world.synthesise(f0=f0, mcep=mcep, aperiodicity=aperiodicity, analysis=self.analysis)
+
+    def _looked_up(self, labels: Sequence[Label]) -> list[Leaves]:
+        answers = self.questions.answer([context for label in labels for context in label.contexts])
+        ends = np.cumsum([len(label.contexts) for label in labels])[:-1]
+        streams = [np.split(leaves_of(trees, answers), ends) for trees in self.trees.values()]
+        return [dict(zip(self.trees, own, strict=True)) for own in zip(*streams, strict=True)]
 
     def _leaves(self, label: Label) -> Leaves:
         return self.leaves_for([label])[0]

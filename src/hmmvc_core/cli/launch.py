@@ -61,12 +61,13 @@ def _snakemake(experiment: Experiment, config: Config, arguments: list[str]) -> 
         scratch.write_text(json.dumps(config))
     # From the work folder, no path that Snakemake sees holds a user's braces or spaces.
     where = ["--configfile", config_file, "--snakefile", SNAKEFILE, "--directory", experiment.work]
+    earlier = set(threading.enumerate())
     try:
         main([*map(str, where), *arguments])
     except SystemExit as exit:
         return not exit.code
     finally:
-        for thread in threading.enumerate():
+        for thread in set(threading.enumerate()) - earlier:
             if isinstance(thread, threading.Timer):  # Snakemake's would delay the exit by a second.
                 thread.cancel()
     return True

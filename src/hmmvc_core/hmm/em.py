@@ -43,8 +43,8 @@ def initial_gaussians(
     sample = np.concatenate([frames[i % stride :: stride] for i, frames in enumerate(sequences)])
     sample = sample.astype(np.float64)
     centres = sample[rng.choice(len(sample), n_states, replace=len(sample) < n_states)]
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "One of the clusters is empty")
-        _, clusters = kmeans2(sample, centres, minit="matrix")
+    # An empty cluster gets the prior. The filter stays, since removing one is not thread-safe.
+    warnings.filterwarnings("ignore", "One of the clusters is empty")
+    _, clusters = kmeans2(sample, centres, minit="matrix")
     moments = weighted_moments(sample, np.eye(n_states)[clusters], diagonal=diagonal)
     return Gaussians.from_moments(moments, diagonal=diagonal)

@@ -36,14 +36,20 @@ def fit_sparse_mixture(
 ) -> Mixture:
     """Train on (T, D) frames from a k-means start. The curve has one entry for each full step."""
     blocks = np.array_split(frames, 2 * -(-len(frames) // (2 * _FRAMES_PER_TASK)))
+    reached = -np.inf
 
-    def full_step(mixture: Mixture) -> tuple[float, Mixture]:
-        mixture = rebalanced(mixture)
-        found = mapper(partial(_shortlist, mixture), blocks)
+    def full_step(before: Mixture) -> tuple[float, Mixture]:
+        nonlocal reached
+        for mixture in rebalanced(before), before:  # A small component may be worth its place.
+            found = mapper(partial(_shortlist, mixture), blocks)
+            log_likelihood = sum(part for part, _ in found) / len(frames)
+            if log_likelihood >= reached:
+                break
+        reached = log_likelihood
         tasks = [(block, listed) for block, (_, listed) in zip(blocks, found, strict=True)]
         for _ in range(_STEPS_PER_SHORTLIST):
             mixture = sparse_step(mixture, tasks, prior_frames=prior_frames, mapper=mapper)
-        return sum(log_likelihood for log_likelihood, _ in found) / len(frames), mixture
+        return log_likelihood, mixture
 
     start = Mixture(
         weights=np.full(n_components, 1 / n_components),

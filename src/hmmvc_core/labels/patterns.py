@@ -23,6 +23,7 @@ NUMBER_MARKS = {
 ABOVE_ANY_NUMBER = 1e16
 
 _EDGE = "\n"  # Put around contexts and patterns alike, so that anchoring is plain matching.
+_SHORT_TEXT = 20_000  # A sentence or two, from which a plain search rules out most patterns.
 
 
 class ContextIndex:
@@ -30,6 +31,7 @@ class ContextIndex:
 
     def __init__(self, contexts: Sequence[str]) -> None:
         text = "".join(_EDGE + context + _EDGE for context in contexts)
+        self._short_text = text if len(text) < _SHORT_TEXT else None
         self._codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
         edges = np.cumsum([0, *(len(context) + 2 for context in contexts)])
         self._starts, self._ends = edges[:-1], edges[1:]
@@ -37,6 +39,9 @@ class ContextIndex:
 
     def matches(self, pattern: str) -> Bools:
         """(C,) whether each context matches the whole pattern."""
+        text, literals = self._short_text, pattern.replace("?", "*").split("*")
+        if text and not all(literal in text for literal in literals):
+            return np.zeros(len(self._starts), bool)
         cursors = self._starts
         for piece in pieces_of(pattern):
             cursors = self._after_earliest(piece, cursors)

@@ -61,11 +61,12 @@ def _window_means(frames: Floats, windows: Ints) -> Floats:
         offset, width = windows[w, 0], windows[w, 1]
         sums, share = np.zeros(n_dims), 1 / width
         for t in range(1 - width, n_frames):
-            newest = min(max(t + offset + width // 2, 0), n_frames - 1)
+            end = t + offset + width // 2
+            newest = min(max(end, 0), n_frames - 1)
             for d in range(n_dims):
                 sums[d] += frames[newest, d]
             if t >= 0:
-                oldest = min(max(t + offset - width // 2, 0), n_frames - 1)
+                oldest = min(max(end - width + 1, 0), n_frames - 1)
                 for d in range(n_dims):
                     means[t, w, d] = sums[d] * share
                     sums[d] -= frames[oldest, d]

@@ -100,7 +100,7 @@ class Experiment:
         """What would run, and why."""
         return reasons(self.pending(), self.plan, self.saved(self.folder).plan)
 
-    def execute(self, name: str, claim: Claim) -> None:
+    def execute(self, name: str, threads: int, claim: Claim) -> None:
         """Run one job's script in this thread."""
         job = self.plan[name]
         notes: list[str] = []
@@ -108,7 +108,7 @@ class Experiment:
         try:
             with claim.working(), progress.bar(job.title) as on_progress:
                 script = _script(job.stage)
-                mapper = Workers(claim.cores.total, self.workers, on_progress, claim)
+                mapper = Workers(threads, self.workers, on_progress, claim)
                 script.main(
                     RunningJob(
                         job=job, plan=self.plan, work=self.work, mapper=mapper, note=notes.append

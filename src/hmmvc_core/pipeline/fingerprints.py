@@ -1,13 +1,15 @@
 """Hashes of settings, files and code: what decides whether anything runs again."""
 
-import ast
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
 from hmmvc_core.pipeline.installation import LIBRARIES, PACKAGE, WORKFLOW, versions
+
+_IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*|.*)", re.MULTILINE)
 
 
 def digest(*values: object) -> str:
@@ -56,12 +58,9 @@ def _source_of(module: str) -> Path | None:
 
 @cache
 def _imports(source: Path) -> Iterable[str]:
-    names = []
-    statements: list[ast.AST] = [*ast.parse(source.read_bytes()).body]
-    for node in statements:
-        statements += getattr(node, "body", [])
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            names += [str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return names
+    """Every name in a file's import statements. A pattern is much faster than a parser."""
+    found: list[str] = []
+    for module, listed in _IMPORT.findall(source.read_text("utf-8")):
+        names = re.findall(r"[\w.]+", listed)
+        found += [module, *(f"{module}.{name}" for name in names)] if module else names
+    return found

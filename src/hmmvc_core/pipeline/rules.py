@@ -20,7 +20,7 @@ from hmmvc_core.pipeline.workers import import_scheduler
 
 _SECONDS_PER_THREAD = 20
 _MAX_THREADS = 16
-_MAX_OVERLAPPED_SECONDS = 3600  # Of speech. Two larger jobs at once would take too much memory.
+_MAX_OVERLAPPED_SECONDS = 3600  # Of speech. Larger jobs side by side would take too much memory.
 _GIL_TURN_S = 1e-4  # At Python's 5 ms, one job's imports would stall the other's short NumPy calls.
 
 
@@ -48,7 +48,7 @@ class Jobs:
         return [ancient(str(output_path(self._work, name))) for name in names]
 
     def threads(self, wildcards: Any) -> int:
-        """What the job reserves. Where jobs share the cores it is half, so that two overlap."""
+        """What the job reserves. Where jobs share the cores it is half, so that they overlap."""
         seconds = self._job(wildcards).seconds
         wanted = min(math.ceil(seconds / _SECONDS_PER_THREAD), _MAX_THREADS)
         if self._shares_cores and seconds < _MAX_OVERLAPPED_SECONDS:
@@ -70,11 +70,12 @@ class Jobs:
     def run(self, wildcards: Any, threads: int) -> None:
         """Run workflow/scripts/STAGE.py in this process, which spares each job its imports."""
         sys.setswitchinterval(_GIL_TURN_S)
+        job, limits = self._job(wildcards), self._workflow.resource_settings
         cores = self._cores if self._shares_cores else Cores(threads)
+        if not limits.max_threads and job.stage not in limits.overwrite_threads:
+            threads = min(cores.total, _MAX_THREADS)  # It may use more than it has reserved.
         try:
-            self._experiment.execute(
-                self._job(wildcards).name, Claim(cores, self.priority(wildcards))
-            )
+            self._experiment.execute(job.name, threads, Claim(cores, self.priority(wildcards)))
         except InputError as error:
             raise WorkflowError(str(error)) from None
 

@@ -80,7 +80,7 @@ class Workers:
     ) -> None:
         _keep_freed_memory()
         self._threads, self._on_progress = threads, on_progress
-        self._claim = claim or Claim(Cores(threads))
+        self._claim = claim or Claim(Cores(threads - 1))  # The caller has the other one.
         self._cluster = settings if settings and settings["scheduler"] != "threads" else None
 
     def __call__(
@@ -91,27 +91,31 @@ class Workers:
         if self._cluster:
             client = _client(self._cluster, self._threads)
             tasks = [client.submit(partial(_on_worker, task), pure=False).result for task in tasks]
-        waiting, results = iter(list(enumerate(tasks))), {}
+        unstarted, results = iter(list(enumerate(tasks))), {}
 
         def work() -> None:
-            for index, task in waiting:
+            for index, task in unstarted:
                 results[index] = task()
                 self._on_progress(len(results), len(tasks))
                 self._claim.give_way()
 
-        if self._cluster or min(self._threads, len(tasks)) <= 1:
+        def work_on_a_core() -> None:
+            with self._claim.working():
+                work()
+
+        n_threads = min(self._threads, len(tasks))
+        if self._cluster or n_threads <= 1:
             work()
         else:
             from dask.threaded import get
 
             # Each thread draws its own tasks, as waking a scheduler takes longer than many of them.
-            threads = range(min(self._threads, len(tasks)))
-            graph = {thread: (self._claim.working()(work),) for thread in threads}
+            graph = dict.fromkeys(range(n_threads), (work_on_a_core,))
             with self._claim.waiting():
                 try:
                     get(graph, list(graph), num_workers=self._threads)
                 finally:
-                    list(waiting)  # After a failure, the other threads find nothing more to do.
+                    list(unstarted)  # After a failure, the other threads find nothing more to do.
         return [results[index] for index in range(len(tasks))]
 
 

@@ -12,8 +12,8 @@ ANALYSIS_RMS = 0.1  # Every recording is brought to this level, so that its gain
 _SPECTRUM_FLOOR = 1e-12  # Under 16-bit noise; keeps digital silence from being an outlier.
 _BLOCK_FRAMES = 4000  # Bounds the memory that spectra take.
 _SYNTHESIS_F0_HZ = 35.0, 2000.0
-_USUAL_F0_FLOOR_HZ = 96.0
-_SHORTEST_FFT_HZ = 192.0  # The FFT for a higher F0 would be too coarse for the cepstra.
+# Every FFT is long enough for these F0s, since a shorter one would be too coarse for the spectrum.
+_ANALYSIS_FFT_F0_HZ, _SYNTHESIS_FFT_F0_HZ = 192.0, 96.0
 
 
 def analyse(wave: Floats, analysis: Analysis, *, aperiodicity_step: int = 0) -> Features:
@@ -73,7 +73,7 @@ def synthesise(
     rate, n_frames = analysis.rate, len(f0)
     f0 = np.where(f0 > 0, np.clip(f0, *_SYNTHESIS_F0_HZ), 0).astype(np.float64)
     # Each pulse has to fit in one FFT.
-    fft_size = pyworld.get_cheaptrick_fft_size(rate, f0[f0 > 0].min(initial=_USUAL_F0_FLOOR_HZ))
+    fft_size = pyworld.get_cheaptrick_fft_size(rate, f0[f0 > 0].min(initial=_SYNTHESIS_FFT_F0_HZ))
     log_spectrum = to_log_spectrum(mcep.astype(np.float32), analysis, fft_size // 2 + 1)
     spectrum = np.exp(log_spectrum.clip(-80, 80, out=log_spectrum), out=log_spectrum).astype(float)
     if power_db is not None:
@@ -91,7 +91,7 @@ def _envelope(wave: Floats, f0: Floats, analysis: Analysis) -> tuple[Floats, Flo
     times = frame_times(len(wave), rate)
     # CheapTrick's window is three periods, and its cost is its FFT's: each frame takes the
     # shortest that holds its window. A shorter one would corrupt the heap.
-    lowest_hz = np.where(f0 > 0, np.minimum(f0, _SHORTEST_FFT_HZ), _SHORTEST_FFT_HZ)
+    lowest_hz = np.where(f0 > 0, np.minimum(f0, _ANALYSIS_FFT_F0_HZ), _ANALYSIS_FFT_F0_HZ)
     fft_sizes = 2 ** np.ceil(np.log2(3 * rate / lowest_hz + 4)).astype(int)
     mcep, power = np.empty((len(f0), analysis.order + 1)), np.empty(len(f0))
     for fft_size in np.unique(fft_sizes):
