@@ -52,6 +52,6 @@ def hmmvc() -> None:
 def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before NumPy loads, or its idle threads spin.
     # Imports make many objects that never die, and searching them for cycles slows start-up.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     hmmvc()

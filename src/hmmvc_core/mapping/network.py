@@ -1,6 +1,7 @@
 """A small feed-forward network, trained on the Euclidean distance that the distortion measures."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -33,7 +34,7 @@ class Network:
         """A network with random hidden layers, whose outputs are all zero."""
         size = sum(rows * columns for rows, columns in _shapes(widths))
         network = cls(widths=widths, parameters=np.zeros(size, np.float32))
-        for layer in network._matrices(network.parameters)[:-2]:
+        for layer in network._layers[:-2]:
             layer[1:] = rng.normal(scale=(2 * len(layer)) ** -0.5, size=layer[1:].shape)
         return network
 
@@ -48,7 +49,7 @@ class Network:
         error = outputs - targets
         error /= np.sqrt(np.sum(error**2, axis=1, keepdims=True) + _ROUNDING)
         gradient = np.empty_like(self.parameters)
-        layers, slopes = self._matrices(self.parameters), self._matrices(gradient)
+        layers, slopes = self._layers, self._matrices(gradient)
         np.matmul(inputs.T, error, out=slopes[-1])
         for depth in reversed(range(len(activations))):
             error.sum(axis=0, out=slopes[depth][0])
@@ -60,12 +61,16 @@ class Network:
 
     def _forward(self, inputs: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
         """Return the outputs, what each layer read, and each hidden layer's derivatives."""
-        *hidden, last, linear = self._matrices(self.parameters)
+        *hidden, last, linear = self._layers
         activations, gains = [inputs], []
         for layer in hidden:
             activations.append(activations[-1] @ layer[1:])
             gains.append(_activate(activations[-1], layer[0]))
         return activations[-1] @ last[1:] + last[0] + inputs @ linear, activations, gains
+
+    @cached_property
+    def _layers(self) -> list[Floats]:
+        return self._matrices(self.parameters)
 
     def _matrices(self, vector: Floats) -> list[Floats]:
         matrices = []

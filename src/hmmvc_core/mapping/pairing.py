@@ -70,6 +70,8 @@ def align(
         paths = mapper(partial(_path, guide, approximate), utterances)
         return list(map(Pair, sources, targets, paths))
 
+    # Numba loads under a lock, at which every worker but one would hold its core and wait.
+    warping_path(sources[0].cepstra[:1], targets[0].cepstra[:1])
     pairs = matching(None)
     ratios = np.array(mapper(partial(_cost_ratio, None), pairs))
     trusted = ratios <= max(_SURELY_SAME, np.quantile(ratios, 0.25))

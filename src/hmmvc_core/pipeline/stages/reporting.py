@@ -31,13 +31,13 @@ def examples(job: RunningJob) -> list[Example]:
     heard = list(zip(job.settings["heard"], job.inputs("speech"), strict=True))[: MAX_CLIPS - 2]
     systems = {name: store.read(path, Speech) for name, path in heard}
 
-    def recorded(side: str, stem: str) -> Iterator[Clip]:
+    def recorded(side: str, stem: str) -> Iterator[tuple[str, Audio]]:
         if (file := job.files.get(f"{side}/{stem}")) and file.rate:
-            yield _clip(side.title(), read_audio(file.unchanged()))
+            yield side.title(), read_audio(file.unchanged())
 
     def example(stem: str) -> Example:
-        made = [_clip(name, s.audio(stem)) for name, s in systems.items() if s.has_audio(stem)]
-        clips = [*recorded("source", stem), *made, *recorded("target", stem)]
+        made = [(name, s.audio(stem)) for name, s in systems.items() if s.has_audio(stem)]
+        clips = job.mapper(_clip, [*recorded("source", stem), *made, *recorded("target", stem)])
         return Example(stem=stem, transcript=job.settings["examples"][stem], clips=clips)
 
     return [example(stem) for stem in job.settings["examples"]]
@@ -62,7 +62,8 @@ def write_report(
     job.write(Bundle.of({**files, **extras}))
 
 
-def _clip(label: str, audio: Audio) -> Clip:
+def _clip(labelled: tuple[str, Audio]) -> Clip:
+    label, audio = labelled
     wave = audio.wave[: _CLIP_SECONDS * audio.rate]
     f0 = pitch.track_f0(world.levelled(resample(wave, audio.rate, MIN_RATE)), _CLIP_ANALYSIS)
     return Clip(label=label, wave=wave, rate=audio.rate, f0=f0)
