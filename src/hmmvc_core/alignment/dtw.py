@@ -10,7 +10,7 @@ from numba import njit
 from hmmvc_core.arrays import Floats, Ints
 
 MAX_EXACT_CELLS = 2**28  # One byte each: about 80 seconds of speech on both sides.
-_BLOCK_ROWS = 64
+_BLOCK_ROWS = 128
 _BOTH, _SOURCE, _TARGET = 0, 1, 2  # Which index the step into a cell advanced.
 
 
