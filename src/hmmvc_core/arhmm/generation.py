@@ -44,13 +44,15 @@ def mean_tracks(streams: Sequence[tuple[Outputs, Ints, float]], lengths: Ints) -
     depth = regression.depth
     values = np.tile(regression.start, (depth + lengths.sum(), 1))
     frames = zip(sliding_window_view(values, depth, axis=0).mT, values[depth:], strict=False)
-    biases, slopes = weights[..., 0].copy(), weights[..., 1:].mT.copy()
-    ones = np.ones(slopes.shape[1])  # A product with these is the quickest sum of a few rows.
-    states = zip(biases, slopes, limits[:, 0], limits[:, 1], lengths.tolist(), strict=True)
+    terms = np.empty(weights.shape[:0:-1])  # A state's bias, and then the weighted regressors.
+    products, ones = terms[1:], np.ones(len(terms))  # A product with ones is the quickest sum.
+    slopes = weights[..., 1:].mT.copy()
+    states = zip(weights[..., 0], slopes, limits[:, 0], limits[:, 1], lengths.tolist(), strict=True)
     for bias, slope, low, high, length in states:
+        terms[0] = bias
         for history, frame in islice(frames, length):
-            mean = bias + ones.dot(slope * regression.regressors(history))
-            np.minimum(np.maximum(mean, low), high, out=frame)
+            np.multiply(slope, regression.regressors(history), out=products)
+            np.minimum(np.maximum(ones.dot(terms), low), high, out=frame)
     tracks = values[depth:] * regression.scale + regression.mean
     return np.hsplit(tracks, np.cumsum([len(part.mean) for part in parts[:-1]], dtype=int))
 
@@ -76,4 +78,6 @@ def stretched(track: Floats, speech: Bools, gain: Floats) -> Floats:
     """Scale the (T,) `speech` frames of a (T, D) track about their mean."""
     if not speech.any():
         return track
-    return track + np.outer(speech, gain - 1) * (track - track[speech].mean(axis=0))
+    track, spoken = track.copy(), track[speech]
+    track[speech] = gain * spoken + (1 - gain) * spoken.mean(axis=0)
+    return track

@@ -69,4 +69,6 @@ def _write(target: Path | io.BytesIO, pieces: Iterable[Floats], rate: int, quiet
     with soundfile.SoundFile(target, "w", rate, 1, subtype, format="WAV") as file:
         file.software = _SOFTWARE
         for piece in pieces:
-            file.write(limited(piece, rate))
+            wave = limited(piece, rate)
+            # NumPy makes the same 16 bits several times faster than libsndfile.
+            file.write(wave if quiet else np.floor(wave * 2**15).astype(np.int16))
