@@ -1,5 +1,6 @@
 """Which frames of an utterance belong to which states: the E-step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -42,6 +43,11 @@ class Alignment:
             durations=durations.phone_statistics(np.eye(TAIL + 1)[np.minimum(own, TAIL)], own),
             ends=ends,
         )
+
+
+def by_utterance(rows: Ints, alignments: Sequence[Alignment]) -> list[Ints]:
+    """Cut rows, one for each phone of a corpus, into those of each utterance."""
+    return np.split(rows, np.cumsum([len(each.ends) for each in alignments[:-1]], dtype=int))
 
 
 def align(

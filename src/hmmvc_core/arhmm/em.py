@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hmmvc_core.arhmm.alignment import Alignment, align
+from hmmvc_core.arhmm.alignment import Alignment, align, by_utterance
 from hmmvc_core.arhmm.durations import Durations
 from hmmvc_core.arhmm.models import Outputs, leaves_of
 from hmmvc_core.arhmm.streams import OutputStream
@@ -82,11 +82,10 @@ class Estimator:
         self, model: tuple[Outputs, Durations], previous: Sequence[Alignment], reach: int
     ) -> list[Alignment]:
         """The E-step, over paths within `reach` frames of the previous alignments."""
-        cuts = np.cumsum([len(alignment.ends) for alignment in previous[:-1]], dtype=int)
         jobs = zip(
             self.utterances,
-            np.split(self.output_tying.leaves, cuts),
-            np.split(self.duration_tying.leaves[:, 0], cuts),
+            by_utterance(self.output_tying.leaves, previous),
+            by_utterance(self.duration_tying.leaves[:, 0], previous),
             [alignment.ends for alignment in previous],
             strict=True,
         )

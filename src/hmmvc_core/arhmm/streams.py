@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from hmmvc_core.arhmm import durations, moments
-from hmmvc_core.arhmm.alignment import Alignment
+from hmmvc_core.arhmm.alignment import Alignment, by_utterance
 from hmmvc_core.arhmm.models import Outputs
 from hmmvc_core.arhmm.regression import Regression
 from hmmvc_core.arhmm.settings import STATES
@@ -106,8 +106,7 @@ class OutputStream:
         return sums
 
     def _with_rows(self, alignments: Sequence[Alignment], rows: Ints) -> list[_Aligned]:
-        cuts = np.cumsum([len(alignment.ends) for alignment in alignments[:-1]], dtype=int)
-        return list(zip(self.tracks, alignments, np.split(rows, cuts), strict=True))
+        return list(zip(self.tracks, alignments, by_utterance(rows, alignments), strict=True))
 
     def score(self, statistics: Floats) -> Floats:
         return moments.best_log_likelihood(statistics, self.variance_floor)
