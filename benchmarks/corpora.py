@@ -64,7 +64,7 @@ class Data:
                 soundfile.write(folder / f"{index:05}.flac", 0.8 * wave, rate)
         return folders
 
-    def joined(self, speaker: Path, count: int, path: Path, rate: int = RATE) -> float:
+    def joined(self, speaker: Path, count: int, path: Path) -> float:
         """Write `count` of a speaker's sentences as one recording, and return its minutes."""
         originals = sorted(speaker.iterdir())
         wave = np.concatenate(
@@ -74,7 +74,7 @@ class Data:
             ]
         )
         path.parent.mkdir(parents=True, exist_ok=True)
-        soundfile.write(path, 0.8 * soxr.resample(wave, RATE, rate), rate)
+        soundfile.write(path, 0.8 * wave, RATE)
         return len(wave) / RATE / 60
 
 
