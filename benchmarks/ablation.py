@@ -11,21 +11,21 @@ import click
 import numpy as np
 from corpora import analysis_of
 
-from hmmvc_core.conversion.converter import Converter
-from hmmvc_core.conversion.regression import Regression
+from hmmvc_core.conversion.converter import ConversionModel
+from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.conversion.variance import GlobalVariance, with_cepstra
+from hmmvc_core.corpus.names import find_audio
 from hmmvc_core.evaluation.distortion import compare, summarise
 from hmmvc_core.mapping.base import Mapping, Training
 from hmmvc_core.mapping.best import Ensemble, Recipe
 from hmmvc_core.mapping.context import pitch_level
 from hmmvc_core.mapping.methods import METHODS
 from hmmvc_core.mapping.pairing import align
-from hmmvc_core.pipeline.corpus import find_audio
-from hmmvc_core.pipeline.workers import pin_blas
 from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import MIN_RATE, TARGET_APERIODICITY_STEP, Analysis, Features
+from hmmvc_core.workers import pin_blas
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -72,7 +72,7 @@ def mappings(
     )
 
 
-def converters(whole: Converter, training: Training) -> Iterator[tuple[str, Converter]]:
+def converters(whole: ConversionModel, training: Training) -> Iterator[tuple[str, ConversionModel]]:
     """The converter with one part of its rendering disabled at a time."""
     speaker, colouring = whole.speaker, whole.colouring
     assert speaker is not None
@@ -100,9 +100,9 @@ def converters(whole: Converter, training: Training) -> Iterator[tuple[str, Conv
         yield name, replace(whole, speaker=replace(speaker, **part))
 
 
-def one_cue(regression: Regression, cue: int, weight: float = 1) -> Regression:
+def one_cue(regression: Ridge, cue: int, weight: float = 1) -> Ridge:
     """A regression that passes one of its inputs through."""
-    return Regression(slopes=weight * np.eye(len(regression.slopes))[cue], offset=np.zeros(()))
+    return Ridge(slopes=weight * np.eye(len(regression.slopes))[cue], offset=np.zeros(()))
 
 
 def report(name: str, converted: Sequence[Features], targets: Sequence[Features], n: int) -> None:
@@ -135,7 +135,7 @@ def main(folders: tuple[Path, Path], train: int, held_out: tuple[int, int], audi
     once = replace(training, pairs=align(*seen, passes=1).pairs(*seen))
     thin = [list(map(thinned, side)) for side in seen]
     sparse = replace(training, pairs=align(*thin).pairs(*thin))
-    whole = Converter.fit("best", training, source=source, target=target)
+    whole = ConversionModel.fit("best", training, source=source, target=target)
     best = whole.mapping
     click.echo("On features")
     for name, mapping in mappings(best, training, once, sparse):

@@ -23,10 +23,10 @@ from hmmvc_core.arhmm.settings import STATES, VoiceSettings
 from hmmvc_core.arhmm.training import PRIOR_FRAMES, output_stream
 from hmmvc_core.arhmm.trees import Tree, mdl_threshold
 from hmmvc_core.arhmm.tying import MIN_LEAF_FRAMES
+from hmmvc_core.corpus.names import find_audio
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.hts import parse_label
 from hmmvc_core.labels.questions import parse_questions
-from hmmvc_core.pipeline.corpus import find_audio
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.speech.libraries import pyworld

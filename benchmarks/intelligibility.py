@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
+from hmmvc_core.corpus.names import find_audio
 from hmmvc_core.errors import InputError
 from hmmvc_core.evaluation.recognition import DEFAULT_MODEL, RATE, Recogniser, word_errors
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.transcripts import parse_transcripts
-from hmmvc_core.pipeline.corpus import find_audio
 from hmmvc_core.speech.audio import read_audio
 
 

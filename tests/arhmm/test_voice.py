@@ -15,12 +15,12 @@ from hmmvc_core.arhmm.models import leaves_of
 from hmmvc_core.arhmm.settings import TreeSettings, VoiceSettings
 from hmmvc_core.arhmm.training import output_stream, train_monophones, train_voice
 from hmmvc_core.arhmm.utterances import Utterance
-from hmmvc_core.arhmm.voice import Voice
+from hmmvc_core.arhmm.voice import VoiceModel
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.labels.questions import parse_questions
 from hmmvc_core.parallel import serial
-from hmmvc_core.pipeline import store
 from hmmvc_core.speech.features import Analysis, Features
+from hmmvc_core.storage import store
 
 PHONES = "pau", "a", "b", "c"
 QUESTIONS = parse_questions("\n".join(f"QS {p} {{{p}}}" for p in PHONES), "questions")
@@ -135,7 +135,7 @@ def test_threads_and_the_store_change_nothing(tmp_path):
     with ThreadPoolExecutor(3) as pool:
         threaded = trained(corpus, mapper=lambda f, items: list(pool.map(f, items)), iterations=1)
     store.write(tmp_path / "voice.h5", threaded)
-    read, expected = store.read(tmp_path / "voice.h5", Voice), trained(corpus, iterations=1)
+    read, expected = store.read(tmp_path / "voice.h5", VoiceModel), trained(corpus, iterations=1)
     np.testing.assert_array_equal(read.speak(SENTENCE), expected.speak(SENTENCE))
 
 

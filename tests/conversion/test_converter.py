@@ -7,17 +7,17 @@ import pytest
 from product import DEMO
 from talkers import parallel_pairs
 
-from hmmvc_core.conversion.converter import Converter
+from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.conversion.vocoder import vocode
 from hmmvc_core.errors import InputError
 from hmmvc_core.evaluation.distortion import compare, summarise
 from hmmvc_core.mapping.base import Pair, Training
 from hmmvc_core.mapping.pairing import align
-from hmmvc_core.pipeline import store
 from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis
+from hmmvc_core.storage import store
 
 TARGET = Analysis(f0_floor_hz=50)
 SOURCE = TARGET.for_source()
@@ -48,7 +48,7 @@ def converter(pairs):
 
 
 def fitted(pairs):
-    return Converter.fit("lse", Training(pairs=pairs, states=4), source=SOURCE, target=TARGET)
+    return ConversionModel.fit("lse", Training(pairs=pairs, states=4), source=SOURCE, target=TARGET)
 
 
 def spoken(converter, wave, how=PLAIN):
@@ -101,7 +101,7 @@ def test_differential_filtering_changes_the_spectrum_and_keeps_the_pitch(convert
 
 def test_gain_and_storage_change_nothing(converter, waves, tmp_path):
     store.write(tmp_path / "model.h5", converter)
-    stored = store.read(tmp_path / "model.h5", Converter)
+    stored = store.read(tmp_path / "model.h5", ConversionModel)
     np.testing.assert_array_equal(spoken(stored, waves[-1] / 64), spoken(converter, waves[-1]))
 
 

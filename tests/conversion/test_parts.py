@@ -7,7 +7,7 @@ from talkers import sentence
 
 from hmmvc_core.conversion.differential import filtered
 from hmmvc_core.conversion.prosody import Pitch, duration_ratio, next_level
-from hmmvc_core.conversion.regression import Regression
+from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.conversion.variance import GlobalVariance
 from hmmvc_core.mapping.base import Pair
 from hmmvc_core.speech.features import Analysis, Features
@@ -21,9 +21,9 @@ def test_regression_equals_a_dense_ridge_fit():
         [[x, np.ones((200, 1))], [np.diag(50**0.5 * x.std(axis=0)), np.zeros((3, 1))]]
     )
     expected = design[:200] @ np.linalg.lstsq(design, np.vstack([y, np.zeros((3, 2))]))[0]
-    fitted = Regression.fit([(x[:50], y[:50]), (x[50:], y[50:])])
+    fitted = Ridge.fit([(x[:50], y[:50]), (x[50:], y[50:])])
     np.testing.assert_allclose(fitted.predict(x), expected, atol=1e-7)
-    assert not Regression.fit([(x[:0], y[:0])]).predict(x).any()
+    assert not Ridge.fit([(x[:0], y[:0])]).predict(x).any()
 
 
 def test_variance_is_restored_about_the_mean_but_a_held_sound_is_not_blown_up():

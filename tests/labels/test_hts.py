@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.hts import Label, check_duration, format_states, parse_label, parse_labels
-from hmmvc_core.pipeline import store
+from hmmvc_core.storage import store
 
 CONTEXTS = "x^x-pau+A=x@1;2|x", "x^pau-A+x=x@1;2|x"
 MASTER = '#!MLF!#\n"*/one.lab"\n0 500000 a\n.\n"C:\\labs\\cafe\u0301 2.1.rec"\nb\nc\n.\n'

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.patterns import ContextIndex, read_numbers
 from hmmvc_core.labels.questions import Questions, check_questions, parse_questions
-from hmmvc_core.pipeline import store
+from hmmvc_core.storage import store
 
 CONTEXTS = "y^a-aa+b=c@1_12/A:-3$[x]", "ay^y-A+a=c@x_2/A:4.5", "pau", "a"
 

@@ -9,7 +9,7 @@ from listening.tones import build, record
 from hmmvc_core.errors import InputError
 from hmmvc_core.listening.design import Key, choose_sentences, latin_square
 from hmmvc_core.listening.sources import find_systems
-from hmmvc_core.pipeline.publishing import Ledger
+from hmmvc_core.storage.ledger import Ledger
 
 
 def snapshot(folder):

@@ -11,7 +11,7 @@ from hmmvc_core.mapping.best import Ensemble, Recipe
 from hmmvc_core.mapping.context import averaged, in_context, intonation
 from hmmvc_core.mapping.lse import LeastSquares
 from hmmvc_core.mapping.network import Network, fit_network
-from hmmvc_core.mapping.sampling import spread
+from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.speech.features import Features
 
 SMALL = Recipe(hidden=(32, 32), steps=300)
@@ -67,9 +67,9 @@ def test_intonation_ignores_the_level_and_bridges_unvoiced_frames():
 
 def test_a_sample_is_spread_over_the_corpus_and_never_empty():
     pairs = parallel_pairs(0, 10, n_frames=100)
-    assert spread(pairs, 500) == pairs[::2]
-    assert spread(pairs, 1) == pairs[:1]
-    assert spread(pairs, 10**6) == pairs
+    assert subsample(pairs, 500) == pairs[::2]
+    assert subsample(pairs, 1) == pairs[:1]
+    assert subsample(pairs, 10**6) == pairs
 
 
 def test_beats_lse_on_unseen_sentences():

@@ -6,8 +6,8 @@ from talkers import parallel_pairs, threaded
 
 from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.methods import METHODS
-from hmmvc_core.pipeline import store
 from hmmvc_core.speech.features import Features
+from hmmvc_core.storage import store
 
 
 @pytest.fixture(params=["best", "ar", "trajectory-gmm"])

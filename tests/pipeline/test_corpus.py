@@ -1,7 +1,7 @@
 import pytest
 
+from hmmvc_core.corpus.names import find_audio, match_stems, split
 from hmmvc_core.errors import InputError
-from hmmvc_core.pipeline.corpus import find_audio, match_stems, split
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from hmmvc_core.cli.fetch import fetch as fetch_command
+from hmmvc_core.corpus import fetch
 from hmmvc_core.errors import InputError
-from hmmvc_core.pipeline import fetch
 
 ROOT = "cmu_us_slt_arctic"
 MEMBERS = {f"{ROOT}/wav/arctic_a0001.wav": b"sound", f"{ROOT}/etc/txt.done.data": b"prompts"}

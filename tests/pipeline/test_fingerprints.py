@@ -1,7 +1,7 @@
 import ast
 
+from hmmvc_core.installation import PACKAGE, WORKFLOW
 from hmmvc_core.pipeline import fingerprints
-from hmmvc_core.pipeline.installation import PACKAGE, WORKFLOW
 
 
 def test_every_import_that_python_sees_counts_toward_a_stages_code():

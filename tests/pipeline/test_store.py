@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.pipeline import store
+from hmmvc_core.storage import store
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from hmmvc_core.pipeline.cores import Claim, Cores
-from hmmvc_core.pipeline.workers import Workers
+from hmmvc_core.cores import Claim, Cores
+from hmmvc_core.workers import Workers
 
 LOCAL = {"scheduler": "local", "count": 2}
 

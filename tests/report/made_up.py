@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmvc_core.evaluation.results import Result
-from hmmvc_core.report.contents import Clip, Example, Node, Tree
+from hmmvc_core.report.contents import Clip, Example, Node, TreeView
 
 
 def result(name, scores, stems=None, **settings):
@@ -37,4 +37,4 @@ def tree(name, question, n_splits=3):
         Node(frames=100, question=question, gain=10, yes=2 * i + 1, no=2 * i + 2)
         for i in range(n_splits)
     ]
-    return Tree(name=name, nodes=splits + [Node(frames=10)] * (n_splits + 1))
+    return TreeView(name=name, nodes=splits + [Node(frames=10)] * (n_splits + 1))

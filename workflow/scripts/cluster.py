@@ -3,8 +3,8 @@
 from hmmvc_core.arhmm.settings import TreeSettings
 from hmmvc_core.arhmm.training import Monophones, train_voice
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.models import save_model
 from hmmvc_core.pipeline.stages.labelled import read_corpus
+from hmmvc_core.storage.models import save_model
 
 
 def main(job: RunningJob) -> None:

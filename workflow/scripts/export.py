@@ -1,16 +1,16 @@
 """Write a converter's features, warping paths and states as NumPy files."""
 
 from hmmvc_core.arrays import Floats, Ints
-from hmmvc_core.conversion.converter import Converter
-from hmmvc_core.pipeline.feature_files import FeatureFormat, npy_bytes
+from hmmvc_core.conversion.converter import ConversionModel
+from hmmvc_core.corpus.feature_files import FeatureFormat, npy_bytes
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.models import load_model
 from hmmvc_core.pipeline.stages.aligned import AlignedCorpus
 from hmmvc_core.pipeline.stages.records import Bundle, read_features
+from hmmvc_core.storage.models import load_model
 
 
 def main(job: RunningJob) -> None:
-    converter = load_model(job.inputs("fit")[0], Converter)
+    converter = load_model(job.inputs("fit")[0], ConversionModel)
     aligned, hmm = job.read("align", AlignedCorpus), converter.mapping.source_hmm()
     paths = zip(aligned.stems, aligned.alignment.paths, strict=True)
     arrays: dict[str, Floats | Ints] = {f"paths/{stem}": path for stem, path in paths}

@@ -1,15 +1,15 @@
 """Write the state-level labels of a voice's recordings."""
 
-from hmmvc_core.arhmm.voice import Voice
+from hmmvc_core.arhmm.voice import VoiceModel
 from hmmvc_core.labels.hts import format_states
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.models import load_model
 from hmmvc_core.pipeline.stages.labelled import LabelledUtterance, read_utterances
 from hmmvc_core.pipeline.stages.records import Bundle
+from hmmvc_core.storage.models import load_model
 
 
 def main(job: RunningJob) -> None:
-    voice = load_model(job.inputs("voice")[0], Voice)
+    voice = load_model(job.inputs("voice")[0], VoiceModel)
     utterances = read_utterances(job, voice)
 
     def state_label(utterance: LabelledUtterance) -> bytes:

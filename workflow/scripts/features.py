@@ -3,9 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from hmmvc_core.pipeline.feature_files import FeatureFormat
+from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.stages.analysing import Recipe, analyse_file, analysed_before, write_shard
+from hmmvc_core.pipeline.stages.analysing import (
+    AnalysisRecipe,
+    analyse_file,
+    analysed_before,
+    write_shard,
+)
 from hmmvc_core.speech.features import Analysis
 from hmmvc_core.speech.pitch import PitchRange
 
@@ -14,7 +19,7 @@ def main(job: RunningJob) -> None:
     analysis = Analysis(**job.settings.get("analysis", {}))
     if job.inputs("pitch_range"):
         analysis = replace(analysis, **vars(job.read("pitch_range", PitchRange)))
-    recipe = Recipe(
+    recipe = AnalysisRecipe(
         analysis=analysis,
         aperiodicity_step=job.settings.get("aperiodicity_step", 0),
         format=FeatureFormat(**job.settings["format"]) if "format" in job.settings else None,

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from hmmvc_core.conversion.converter import Converter
+from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.hmm.ergodic import ErgodicHMM
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.models import save_model
 from hmmvc_core.pipeline.stages.aligned import read_training
 from hmmvc_core.pipeline.stages.records import read_analysis
+from hmmvc_core.storage.models import save_model
 
 
 def main(job: RunningJob) -> None:
@@ -15,5 +15,5 @@ def main(job: RunningJob) -> None:
     if job.inputs("hmm"):
         training = replace(training, hmm=job.read("hmm", ErgodicHMM))
     source, target = (read_analysis(job.inputs(side)) for side in ("source", "target"))
-    converter = Converter.fit(job.settings["method"], training, source=source, target=target)
+    converter = ConversionModel.fit(job.settings["method"], training, source=source, target=target)
     save_model(job.output, converter, features=job.settings["features"], jobs=job.lineage())

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from hmmvc_core.pipeline import store
-from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.publishing import Ledger, prune
+from hmmvc_core.pipeline.job import RunningJob, prune
 from hmmvc_core.pipeline.stages.records import Bundle
+from hmmvc_core.storage import store
+from hmmvc_core.storage.ledger import Ledger
 
 
 def main(job: RunningJob) -> None:

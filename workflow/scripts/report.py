@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hmmvc_core.alignment.dtw import warping_path
-from hmmvc_core.conversion.converter import Converter
-from hmmvc_core.pipeline import store
+from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.models import load_model
 from hmmvc_core.pipeline.stages import reporting
 from hmmvc_core.pipeline.stages.aligned import AlignedCorpus
 from hmmvc_core.pipeline.stages.records import read_features
 from hmmvc_core.report.contents import Curve, Example
+from hmmvc_core.storage import store
+from hmmvc_core.storage.models import load_model
 
 
 def main(job: RunningJob) -> None:
-    converter = load_model(job.inputs("fit")[0], Converter)
+    converter = load_model(job.inputs("fit")[0], ConversionModel)
     mapping, hmm = converter.mapping, converter.mapping.source_hmm()
     sources, targets = (read_features(job.inputs(side)) for side in ("source", "target"))
     alignments = (store.read(path, AlignedCorpus) for path in job.inputs("align"))

@@ -1,17 +1,17 @@
 """Speak the test set's labels, and take the log probability of its recordings."""
 
-from hmmvc_core.arhmm.voice import Voice
+from hmmvc_core.arhmm.voice import VoiceModel
 from hmmvc_core.arrays import Floats
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.models import load_model
 from hmmvc_core.pipeline.stages.labelled import LabelledUtterance, read_utterances
 from hmmvc_core.pipeline.stages.records import Speech
 from hmmvc_core.speech.audio import resample
 from hmmvc_core.speech.wav import wav_bytes
+from hmmvc_core.storage.models import load_model
 
 
 def main(job: RunningJob) -> None:
-    voice = load_model(job.inputs("voice")[0], Voice)
+    voice = load_model(job.inputs("voice")[0], VoiceModel)
     utterances = read_utterances(job, voice)
     rate = voice.analysis.output_rate
 

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 from hmmvc_core.arhmm.training import Monophones
 from hmmvc_core.arhmm.trees import Branch
-from hmmvc_core.arhmm.voice import Voice
-from hmmvc_core.pipeline.corpus import listed
+from hmmvc_core.arhmm.voice import VoiceModel
+from hmmvc_core.corpus.names import listed
 from hmmvc_core.pipeline.job import RunningJob
-from hmmvc_core.pipeline.models import load_model
 from hmmvc_core.pipeline.stages import reporting
 from hmmvc_core.pipeline.stages.labelled import LabelSet
-from hmmvc_core.report.contents import Curve, Node, Tree
+from hmmvc_core.report.contents import Curve, Node, TreeView
+from hmmvc_core.storage.models import load_model
 
 
 def main(job: RunningJob) -> None:
-    voices = [load_model(path, Voice) for path in job.inputs("cluster")]
+    voices = [load_model(path, VoiceModel) for path in job.inputs("cluster")]
     results = [
         replace(
             result,
@@ -36,7 +36,7 @@ def main(job: RunningJob) -> None:
         examples=reporting.examples(job),
         curves=[Curve(title=t, quantity="nats a frame", values=v) for t, v in curves.items()],
         trees=[
-            Tree(name=name + f", state {state}" * (len(roots) > 1), nodes=_nodes(root))
+            TreeView(name=name + f", state {state}" * (len(roots) > 1), nodes=_nodes(root))
             for name, roots in voices[0].described_trees().items()
             for state, root in enumerate(roots, 1)
         ],

@@ -14,16 +14,16 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion import converter
 from hmmvc_core.conversion.recording import converted_pieces
 from hmmvc_core.conversion.rendering import Rendering
+from hmmvc_core.corpus.feature_files import FEATURE_SUFFIXES, FeatureFormat, npy_bytes
 from hmmvc_core.errors import InputError
 from hmmvc_core.files import replacing
 from hmmvc_core.mapping.base import Training
 from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, METHODS
 from hmmvc_core.mapping.pairing import align
-from hmmvc_core.pipeline.feature_files import FEATURE_SUFFIXES, FeatureFormat, npy_bytes
-from hmmvc_core.pipeline.workers import Workers, all_cores
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES, as_audio, read_audio
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.speech.wav import is_quiet, limited, write_wav
+from hmmvc_core.workers import Workers, all_cores
 
 if TYPE_CHECKING:
     from hmmlearn.hmm import GaussianHMM
@@ -31,10 +31,10 @@ if TYPE_CHECKING:
 _AS_TRAINED = Rendering()
 
 
-class Converter(Model[converter.Converter]):
+class Converter(Model[converter.ConversionModel]):
     """Turns the source speaker's voice into the target's."""
 
-    kind = converter.Converter
+    kind = converter.ConversionModel
 
     @one_blas_thread()
     def convert(self, wave: ArrayLike, rate: int, how: Rendering = _AS_TRAINED) -> Sound:
@@ -120,7 +120,7 @@ def fit(
     alignment = align(source_features, target_features, mapper=mapper)
     pairs = alignment.pairs(source_features, target_features)
     training = Training(pairs=pairs, states=states, seed=seed, mapper=mapper)
-    fitted = converter.Converter.fit(method, training, source=Analysis(), target=Analysis())
+    fitted = converter.ConversionModel.fit(method, training, source=Analysis(), target=Analysis())
     left_out = np.flatnonzero(~alignment.matched).tolist()
     if left_out:
         warnings.warn(f"left out pairs {left_out}: they are different sentences", stacklevel=3)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.pipeline.models import describe_model, load_model, save_model
+from hmmvc_core.storage.models import describe_model, load_model, save_model
 
 Parameters = TypeVar("Parameters")
 AnyPath = str | PathLike[str]

@@ -6,9 +6,8 @@ from numpy.typing import ArrayLike
 
 from hmmvc_core.api.blas import one_blas_thread
 from hmmvc_core.evaluation.distortion import Scores, compare
-from hmmvc_core.pipeline.plan.survey import MAX_CORPUS_SECONDS
 from hmmvc_core.speech import world
-from hmmvc_core.speech.audio import Audio, as_audio, read_audio
+from hmmvc_core.speech.audio import MAX_CORPUS_SECONDS, Audio, as_audio, read_audio
 from hmmvc_core.speech.features import MIN_RATE, Analysis
 
 

@@ -28,10 +28,10 @@ class Script(NamedTuple):
     leaves: voice.Leaves
 
 
-class Voice(Model[voice.Voice]):
+class Voice(Model[voice.VoiceModel]):
     """Speaks in one speaker's voice."""
 
-    kind = voice.Voice
+    kind = voice.VoiceModel
 
     def say(self, text: str) -> Sound:
         """Speak a text, with a voice that was built from transcripts."""

@@ -39,7 +39,7 @@ class Band(NamedTuple):
         return int(np.max(self.high[1:] - self.low[:-1])) + 1
 
 
-class Posterior(NamedTuple):
+class StatePosterior(NamedTuple):
     """What an utterance says about its states."""
 
     log_likelihood: float
@@ -61,7 +61,7 @@ def log_emission(design: Floats, weights: Floats, variance: Floats, band: Band) 
 
 def forward_backward(
     *, log_emission: Floats, log_duration: Floats, log_stay: Floats, band: Band
-) -> Posterior:
+) -> StatePosterior:
     """Sum over all paths within the band, in O(S width K) time.
 
     Args:
@@ -84,7 +84,7 @@ def forward_backward(
     mass, changes, durations = (np.zeros(like.shape) for like in (alpha, emitted, log_duration))
     mass[-1, 0] = 1
     _backward(*chain, alpha, mass, changes, durations)
-    return Posterior(float(alpha[-1, 0]), np.cumsum(changes, axis=1), durations)
+    return StatePosterior(float(alpha[-1, 0]), np.cumsum(changes, axis=1), durations)
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})

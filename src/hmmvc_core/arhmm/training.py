@@ -15,7 +15,7 @@ from hmmvc_core.arhmm.settings import STANDARD_FACTORS, STATES, TreeSettings, Vo
 from hmmvc_core.arhmm.streams import DurationStream, OutputStream
 from hmmvc_core.arhmm.trees import LEAF, Tree
 from hmmvc_core.arhmm.tying import Clusterer
-from hmmvc_core.arhmm.voice import Voice
+from hmmvc_core.arhmm.voice import VoiceModel
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.parallel import Mapper, serial
 
@@ -66,7 +66,7 @@ def train_monophones(
 
 def train_voice(
     corpus: Corpus, monophones: Monophones, system: TreeSettings, mapper: Mapper = serial
-) -> Voice:
+) -> VoiceModel:
     """Train one system, with the settings that its monophones were trained with."""
     settings = monophones.settings
     recipe = _Recipe(
@@ -95,7 +95,7 @@ def train_voice(
         tying = Tying.by_trees(trees[name], corpus.answers, stream.prior_frames)
         outputs[name] = fit_outputs(stream, tying, alignments)
     asked, trees = _renumbered(trees)
-    voice = Voice(
+    voice = VoiceModel(
         analysis=corpus.analysis,
         settings=settings,
         system=system,
@@ -191,7 +191,9 @@ def _renumbered(trees: Trees) -> tuple[Ints, Trees]:
     }
 
 
-def _with_global_variance(voice: Voice, corpus: Corpus, alignments: Sequence[Alignment]) -> Voice:
+def _with_global_variance(
+    voice: VoiceModel, corpus: Corpus, alignments: Sequence[Alignment]
+) -> VoiceModel:
     natural, generated = [], []
     sample = range(0, len(alignments), -(-len(alignments) // _VARIANCE_UTTERANCES))
     found = voice.leaves_for([corpus.labels[index] for index in sample])

@@ -35,7 +35,7 @@ Leaves = dict[str, Ints]  # By stream, each of N phones' (N, trees) leaves.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Voice:
+class VoiceModel:
     """An autoregressive HMM with all that it needs to speak and to score speech.
 
     Methods that take a label look up its `leaves`, unless they are given those of `leaves_for`.

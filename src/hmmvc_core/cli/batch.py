@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from hmmvc_core.corpus.names import by_stem, nothing_in, walk
 from hmmvc_core.errors import InputError, explain, raise_all
-from hmmvc_core.pipeline.corpus import by_stem, nothing_in, walk
-from hmmvc_core.pipeline.workers import Workers, all_cores, pin_blas
 from hmmvc_core.speech.wav import made_by_hmmvc
+from hmmvc_core.workers import Workers, all_cores, pin_blas
 
 
 class Batch:
@@ -74,7 +74,7 @@ def attempt_all(
     title: str, function: Callable[[Any], Any], items: Sequence[Any], cores: int | None
 ) -> tuple[list[Any], list[str]]:
     """Return the results of the items that work, and the problems of the others."""
-    from hmmvc_core.pipeline import progress
+    from hmmvc_core import progress
 
     def attempt(item: Any) -> Any:
         try:

@@ -96,7 +96,7 @@ def run(
 @click.pass_context
 def demo(ctx: click.Context, output: Path, cores: int | None) -> None:
     """Train a converter and a voice on the bundled corpus of synthetic speech."""
-    from hmmvc_core.pipeline.installation import ROOT
+    from hmmvc_core.installation import ROOT
 
     ctx.invoke(run, config=ROOT / "config.yaml", output=output, cores=cores, snakemake_args=())
 
@@ -106,7 +106,7 @@ def demo(ctx: click.Context, output: Path, cores: int | None) -> None:
 def init(folder: Path) -> None:
     """Write DIR/config.yaml, with every setting explained."""
     from hmmvc_core.files import replacing
-    from hmmvc_core.pipeline.installation import WORKFLOW
+    from hmmvc_core.installation import WORKFLOW
 
     path = folder / "config.yaml"
     if path.exists():

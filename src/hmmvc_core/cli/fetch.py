@@ -18,7 +18,7 @@ def fetch() -> None:
 @click.option("--mirror", metavar="URL", help="Another address that serves the same archives.")
 def arctic(speakers: tuple[str, ...], output: Path, mirror: str | None) -> None:
     """Download SPEAKERS of CMU ARCTIC, such as slt and bdl, with their prompts."""
-    from hmmvc_core.pipeline.fetch import fetch_arctic
+    from hmmvc_core.corpus.fetch import fetch_arctic
 
     for folder in fetch_arctic(speakers, output, mirror):
         click.echo(click.format_filename(folder))

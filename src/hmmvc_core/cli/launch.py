@@ -11,14 +11,14 @@ from pathlib import Path
 
 import click
 
+from hmmvc_core import progress
 from hmmvc_core.cli.summary import print_summary
 from hmmvc_core.errors import raise_all
 from hmmvc_core.files import replacing
-from hmmvc_core.pipeline import progress
+from hmmvc_core.installation import SNAKEFILE, WORKFLOW
 from hmmvc_core.pipeline.config import Config
 from hmmvc_core.pipeline.experiment import Experiment, failures, lock_of
-from hmmvc_core.pipeline.installation import SNAKEFILE, WORKFLOW
-from hmmvc_core.pipeline.workers import all_cores
+from hmmvc_core.workers import all_cores
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}
 

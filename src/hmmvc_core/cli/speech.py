@@ -51,7 +51,7 @@ def say(
     """Speak text, or HTS label files, in a synthetic voice."""
     from hmmvc_core.api.voice import Voice
     from hmmvc_core.cli.batch import Batch
-    from hmmvc_core.pipeline.label_files import LABEL_SUFFIXES, read_labels
+    from hmmvc_core.corpus.label_files import LABEL_SUFFIXES, read_labels
 
     if bool(labels) == bool(text):
         raise click.UsageError("Give either label files or --text.")
@@ -73,8 +73,8 @@ def score(converted: Path, target: Path, as_json: bool, cores: int | None) -> No
     """Score any system's audio against the target speaker's recordings of the same names."""
     from hmmvc_core.api.scores import score_files
     from hmmvc_core.cli.batch import attempt_all
+    from hmmvc_core.corpus.names import find_audio, listed, match_stems
     from hmmvc_core.evaluation.distortion import summarise
-    from hmmvc_core.pipeline.corpus import find_audio, listed, match_stems
     from hmmvc_core.speech.features import MIN_RATE
 
     ours, theirs = find_audio(converted), find_audio(target)

@@ -14,7 +14,7 @@ from hmmvc_core.conversion.variance import GlobalVariance, with_cepstra
 from hmmvc_core.conversion.vocoder import Colouring, frames_at, vocode
 from hmmvc_core.mapping.base import Mapping, Training
 from hmmvc_core.mapping.methods import METHODS
-from hmmvc_core.mapping.sampling import spread
+from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.speech.bandwidth import EnvelopePrior
 from hmmvc_core.speech.features import Analysis, Features
 
@@ -48,7 +48,7 @@ class Speaker:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Converter:
+class ConversionModel:
     """A mapping, and how to make its output heard, unless it maps users' own features."""
 
     method: str
@@ -71,7 +71,7 @@ class Converter:
         """The same converter, with all but the mapping learned from these pairs."""
         if not training.pairs[0].target.aperiodicity_step:
             return self
-        pairs = spread(training.pairs, _CONVERTED_FRAMES)
+        pairs = subsample(training.pairs, _CONVERTED_FRAMES)
         sources = [pair.source for pair in pairs]
         converted = training.mapper(self.mapping.convert, sources)
         speaker = Speaker(
@@ -81,12 +81,12 @@ class Converter:
                 memorised=METHODS[self.method].memorises,
             ),
             excitation=Excitation.fit(pairs, converted),
-            pitch=Pitch.fit(spread(training.pairs, _PITCH_FRAMES)),
+            pitch=Pitch.fit(subsample(training.pairs, _PITCH_FRAMES)),
             duration_ratio=duration_ratio(training.pairs),
         )
         trials = [
             _excerpt(speaker.utterance(pair.source, converted[pairs.index(pair)]))
-            for pair in spread(pairs, _VOCODED_FRAMES)
+            for pair in subsample(pairs, _VOCODED_FRAMES)
         ]
         colouring = Colouring.measure(trials, self.target, training.mapper)
         return replace(self, speaker=speaker, colouring=colouring)

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from hmmvc_core.arrays import Bools, Floats
-from hmmvc_core.conversion.regression import Regression
+from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.mapping.base import Pair
 from hmmvc_core.mapping.context import averaged, in_context
 from hmmvc_core.speech.features import Features
@@ -28,9 +28,9 @@ _NOISE_DB = -0.5  # Above it, WORLD takes a frame as unvoiced.
 class Excitation:
     """Three regressions on the same cues."""
 
-    louder_db: Regression
-    voicing: Regression
-    bands_db: Regression
+    louder_db: Ridge
+    voicing: Ridge
+    bands_db: Ridge
 
     @classmethod
     def fit(cls, pairs: Sequence[Pair], converted: Sequence[Floats]) -> Self:
@@ -45,9 +45,9 @@ class Excitation:
             known = (skipped == 0) & (target.aperiodicity[rows].mean(axis=1) < _NOISE_DB)
             bands.append((cues[known], target.aperiodicity[rows[known]]))
         return cls(
-            louder_db=Regression.fit(louder),
-            voicing=Regression.fit(voicing),
-            bands_db=Regression.fit(bands),
+            louder_db=Ridge.fit(louder),
+            voicing=Ridge.fit(voicing),
+            bands_db=Ridge.fit(bands),
         )
 
     def predict(self, source: Features, cepstra: Floats) -> tuple[Floats, Bools, Floats]:

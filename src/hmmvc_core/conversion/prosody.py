@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.conversion.regression import Regression
+from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.mapping.base import Pair
 from hmmvc_core.mapping.context import averaged, in_context, intonation, pitch_level
 from hmmvc_core.speech.features import Features
@@ -29,7 +29,7 @@ class Pitch:
     """
 
     level: float  # log2 Hz
-    melody: Regression  # Octaves above the level.
+    melody: Ridge  # Octaves above the level.
 
     @classmethod
     def fit(cls, pairs: Sequence[Pair]) -> Self | None:
@@ -38,7 +38,7 @@ class Pitch:
         examples = [(cues, melody) for cues, melody in examples if len(melody)]
         if not examples:
             return None
-        fitted = Regression.fit(examples)
+        fitted = Ridge.fit(examples)
 
         def gain(contours: Sequence[Floats]) -> float:
             wanted = _range([melody for _, melody in examples])
@@ -52,7 +52,7 @@ class Pitch:
         slopes *= gain([cues @ slopes for cues, _ in examples])
         offset = -np.median([np.median(cues @ slopes) for cues, _ in examples])
         levels = [pitch_level(pair.target.f0) for pair in pairs if pair.target.f0.any()]
-        melody = Regression(slopes=slopes, offset=np.array(offset))
+        melody = Ridge(slopes=slopes, offset=np.array(offset))
         return cls(level=next_level(np.array(levels)), melody=melody)
 
     def convert(self, source: Features) -> Floats:

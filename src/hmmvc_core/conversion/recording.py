@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.conversion.converter import Converter
+from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.parallel import Mapper, batches, serial
 from hmmvc_core.speech import world
@@ -22,7 +22,7 @@ _PIECES_AT_ONCE = 16
 
 
 def converted_pieces(
-    converter: Converter, audio: Audio, how: Rendering, mapper: Mapper = serial
+    converter: ConversionModel, audio: Audio, how: Rendering, mapper: Mapper = serial
 ) -> Iterator[Floats]:
     """Yield the converted recording in consecutive pieces, at `converter.target.output_rate`.
 
@@ -41,7 +41,7 @@ def converted_pieces(
 
 
 def speak(
-    converter: Converter, wave: Floats, source: Features, cepstra: Floats, how: Rendering
+    converter: ConversionModel, wave: Floats, source: Features, cepstra: Floats, how: Rendering
 ) -> Floats:
     """Render one utterance as loud as it came in and, unless its tempo changes, as long."""
     rendered = converter.render(wave, source, cepstra, how)
@@ -53,7 +53,7 @@ def speak(
 
 
 def _convert_piece(
-    converter: Converter, recorded_rate: int, how: Rendering, wave: Floats
+    converter: ConversionModel, recorded_rate: int, how: Rendering, wave: Floats
 ) -> Floats:
     source = converter.envelope.widened(world.analyse(wave, converter.source.within(recorded_rate)))
     return speak(converter, wave, source, converter.mapping.convert(source), how)

@@ -12,7 +12,7 @@ _PRIOR_FRAMES = 50.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Regression:
+class Ridge:
     """y = x @ slopes + offset."""
 
     slopes: Floats  # (inputs,) or (inputs, outputs)

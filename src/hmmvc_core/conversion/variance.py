@@ -41,8 +41,10 @@ class GlobalVariance:
 
     def restore(self, utterance: Features) -> Features:
         """Give a converted utterance the target's variance."""
-        liveliness = np.clip(usual_variance([utterance]) / self.converted, *_ADAPTATION_LIMITS)
-        return stretched(utterance, self.stretch * liveliness ** (-_ADAPTATION / 2))
+        relative_variance = np.clip(
+            usual_variance([utterance]) / self.converted, *_ADAPTATION_LIMITS
+        )
+        return stretched(utterance, self.stretch * relative_variance ** (-_ADAPTATION / 2))
 
 
 def stretched(utterance: Features, stretch: Floats) -> Features:

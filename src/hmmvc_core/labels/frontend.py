@@ -16,7 +16,7 @@ import numpy as np
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.hts import Label
-from hmmvc_core.labels.phonetics import CLASSES, NO_PHONE, SILENCE, Features, features_of
+from hmmvc_core.labels.phonetics import CLASSES, NO_PHONE, SILENCE, PhoneticFeatures, features_of
 from hmmvc_core.labels.phrasing import ENDINGS, SENTENCE_ENDINGS, Phrase, phrases_of
 from hmmvc_core.labels.questions import Question, Questions
 from hmmvc_core.labels.text import MAX_TEXT_LENGTH, excerpt
@@ -44,7 +44,7 @@ _COUNTS = (
 
 class _Segment(NamedTuple):
     symbol: str
-    features: Features
+    features: PhoneticFeatures
     values: dict[str, int | str]
 
 

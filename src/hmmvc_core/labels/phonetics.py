@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 
-class Features(NamedTuple):
+class PhoneticFeatures(NamedTuple):
     """One character a feature, so that a pattern can pick any of them by position."""
 
     # Vowel, Plosive, Affricate, Fricative, Nasal, Lateral, Rhotic, Tap or trill, Glide, Silence.
@@ -23,8 +23,8 @@ class Features(NamedTuple):
     stress: str = "_"  # Of the syllable: 0, 1 (secondary) or 2 (primary).
 
 
-SILENCE = Features(manner="S")
-NO_PHONE = Features()
+SILENCE = PhoneticFeatures(manner="S")
+NO_PHONE = PhoneticFeatures()
 
 # Bilabial, labiodental, dental, alveolar, postalveolar, retroflex, palatal, velar, uvular, glottal.
 _PLACES = "bfdasrpvug"
@@ -50,13 +50,13 @@ _VOWEL_CHART = {
 _COLOURS = {"\N{COMBINING TILDE}": "N", "ɚ": "R", "ɝ": "R", "˞": "R", "ʰ": "A", "ʲ": "P"}
 
 _LETTERS = {
-    letter: Features(manner, place, voiced=str(voiced))
+    letter: PhoneticFeatures(manner, place, voiced=str(voiced))
     for manner, row in _CONSONANT_CHART.items()
     for place, cell in zip(_PLACES, row.split(), strict=True)
     for voiced, letters in enumerate(cell.split("/"))
     for letter in letters
 } | {
-    letter: Features("V", place, voiced="1", height=height, rounded=str(rounded))
+    letter: PhoneticFeatures("V", place, voiced="1", height=height, rounded=str(rounded))
     for height, row in _VOWEL_CHART.items()
     for place, cell in zip("FCB", row.split(), strict=True)
     for rounded, letters in enumerate(cell.split("/"))
@@ -65,11 +65,11 @@ _LETTERS = {
 
 
 @cache
-def features_of(symbol: str) -> Features:
+def features_of(symbol: str) -> PhoneticFeatures:
     """The features of one phone: a letter, affricate or diphthong, with any diacritics."""
     letters = [found for char in symbol if (found := _letter(char))]
     if not letters:
-        return Features(manner="U")
+        return PhoneticFeatures(manner="U")
     first, last = letters[0], letters[-1]
     if (first.manner, last.manner) == ("P", "F"):
         first = last._replace(manner="A")
@@ -84,13 +84,13 @@ def is_vowel(symbol: str) -> bool:
     return features_of(symbol).manner == "V"
 
 
-def _letter(char: str) -> Features | None:
+def _letter(char: str) -> PhoneticFeatures | None:
     return _LETTERS.get(char) or _LETTERS.get(unicodedata.normalize("NFD", char)[0].lower())
 
 
 def _having(**choices: str) -> tuple[str, ...]:
     """Patterns for the phones whose every named feature is one of the given characters."""
-    columns = [choices.get(feature, "?") for feature in Features._fields]
+    columns = [choices.get(feature, "?") for feature in PhoneticFeatures._fields]
     return tuple("".join(code).rstrip("?") for code in product(*columns))
 
 

@@ -7,10 +7,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from hmmvc_core.evaluation.opinions import Opinion, RankTest, Rating, opinions, rank_tests
+from hmmvc_core.hashes import digest
 from hmmvc_core.listening.answers import Sheet, read_sheets
 from hmmvc_core.listening.design import QUESTIONS, SCORES, Key
-from hmmvc_core.pipeline.fingerprints import digest
-from hmmvc_core.pipeline.publishing import Ledger
 from hmmvc_core.report.formats import (
     Cell,
     Table,
@@ -22,6 +21,7 @@ from hmmvc_core.report.formats import (
     to_latex,
 )
 from hmmvc_core.report.plotting import Plot, plot
+from hmmvc_core.storage.ledger import Ledger
 
 ANALYSIS_FOLDER = "analysis"
 MADE_UP = "Made-up answers: not from listeners"

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import jsonschema
 
+from hmmvc_core.corpus.names import listed, walk
 from hmmvc_core.errors import InputError
 from hmmvc_core.files import read_text
 from hmmvc_core.listening.design import SCORES, Key
-from hmmvc_core.pipeline.corpus import listed, walk
 
 _FIELDS = {
     "test": {"type": "string"},

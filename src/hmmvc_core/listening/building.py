@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from hmmvc_core.corpus.names import find_audio
 from hmmvc_core.errors import InputError
+from hmmvc_core.hashes import digest, file_digest
 from hmmvc_core.listening.design import KEY_FILE, Key, choose_sentences, latin_square
 from hmmvc_core.listening.loudness import matched_wavs
 from hmmvc_core.listening.sources import NATURAL, common_recordings, find_systems, joined
-from hmmvc_core.pipeline.corpus import find_audio
-from hmmvc_core.pipeline.fingerprints import digest, file_digest
-from hmmvc_core.pipeline.publishing import Ledger
 from hmmvc_core.report.formats import to_html
+from hmmvc_core.storage.ledger import Ledger
 
 PAGE_FOLDER = "page"
 

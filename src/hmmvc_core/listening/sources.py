@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hmmvc_core.corpus.names import find_audio, match_stems
 from hmmvc_core.errors import InputError
-from hmmvc_core.pipeline.corpus import find_audio, match_stems
 
 NATURAL = "natural"  # The name under which the target's own recordings are rated.
 _AUDIO_FOLDERS = "converted", "synthesized"

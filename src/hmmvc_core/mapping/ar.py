@@ -20,7 +20,7 @@ from hmmvc_core.hmm.ergodic import ErgodicHMM
 from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.context import averaged, shifted
 from hmmvc_core.mapping.lse import LeastSquares
-from hmmvc_core.mapping.sampling import spread
+from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.speech.features import Features
 
@@ -77,7 +77,7 @@ class Autoregressive(Mapping):
 
     @classmethod
     def fit(cls, training: Training) -> Self:
-        pairs = spread(training.pairs, _MAX_FRAMES)
+        pairs = subsample(training.pairs, _MAX_FRAMES)
         targets = np.concatenate([pair.target.cepstra for pair in pairs], dtype=np.float64)
         guide = Guide(
             mapping=LeastSquares.fit(training),

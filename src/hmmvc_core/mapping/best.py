@@ -18,8 +18,8 @@ from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.context import Window, averaged
 from hmmvc_core.mapping.linear import LinearMaps, least_squares
 from hmmvc_core.mapping.network import Network, fit_network
-from hmmvc_core.mapping.reading import Reader, Span
-from hmmvc_core.mapping.sampling import spread
+from hmmvc_core.mapping.reading import InputEncoder, Span
+from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.speech.features import Features
 
 _USUAL_FRAMES = 70_000  # Of matched speech: about 150 sentences.
@@ -84,22 +84,24 @@ class Member:
 class Ensemble(Mapping):
     """The mean over members of their linear maps and their networks, each by its share."""
 
-    reader: Reader
+    reader: InputEncoder
     members: tuple[Member, ...]
     linear_share: float
 
     @classmethod
     def fit(cls, training: Training, recipe: Recipe | None = None) -> Self:
         recipe = recipe or Recipe.for_pairs(training.pairs)
-        reader = Reader.fit(
-            spread(training.pairs, _USUAL_FRAMES),
+        encoder = InputEncoder.fit(
+            subsample(training.pairs, _USUAL_FRAMES),
             spans=recipe.spans,
             state_windows=recipe.state_windows,
         )
-        pairs = spread(training.pairs, _MAX_EXAMPLES * recipe.members)
-        fit_member = partial(_fit_member, pairs, training.states, training.diagonal, recipe, reader)
+        pairs = subsample(training.pairs, _MAX_EXAMPLES * recipe.members)
+        fit_member = partial(
+            _fit_member, pairs, training.states, training.diagonal, recipe, encoder
+        )
         members = training.mapper(fit_member, training.rng().spawn(recipe.members))
-        return cls(reader=reader, members=tuple(members), linear_share=recipe.linear_share)
+        return cls(reader=encoder, members=tuple(members), linear_share=recipe.linear_share)
 
     def convert(self, source: Features) -> Floats:
         surroundings = self.reader.surroundings(source)
@@ -121,10 +123,10 @@ def _fit_member(
     states: int,
     diagonal: bool,
     recipe: Recipe,
-    reader: Reader,
+    encoder: InputEncoder,
     rng: np.random.Generator,
 ) -> Member:
-    sample = spread([pairs[index] for index in rng.permutation(len(pairs))], _HMM_FRAMES)
+    sample = subsample([pairs[index] for index in rng.permutation(len(pairs))], _HMM_FRAMES)
     hmm = fit_ergodic(
         [pair.source.cepstra for pair in sample],
         n_states=states,
@@ -133,11 +135,11 @@ def _fit_member(
         iterations=_HMM_ITERATIONS,
     )
     maps = least_squares(sample, partial(_posteriors, hmm), prior_frames=_PRIOR_FRAMES)
-    inputs, targets = _examples(pairs, reader, hmm, rng)
+    inputs, targets = _examples(pairs, encoder, hmm, rng)
     network = fit_network(
         inputs,
-        (targets - reader.target_mean) / reader.target_scale,
-        noise=reader.noise(
+        (targets - encoder.target_mean) / encoder.target_scale,
+        noise=encoder.noise(
             _NOISE_ROWS, states, rng, frame=recipe.frame_noise, channel=recipe.channel_noise
         ),
         hidden=recipe.hidden,
@@ -153,17 +155,17 @@ def _posteriors(hmm: ErgodicHMM, cepstra: Floats) -> Floats:
 
 
 def _examples(
-    pairs: Sequence[Pair], reader: Reader, hmm: ErgodicHMM, rng: np.random.Generator
+    pairs: Sequence[Pair], encoder: InputEncoder, hmm: ErgodicHMM, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Return the inputs and targets of matched source frames, or of a sample of them."""
     matches = [_one_match_each(pair.path) for pair in pairs]
     share = _MAX_EXAMPLES / sum(map(len, matches))
     matches = [rows[rng.random(len(rows)) < share] for rows in matches]
     ends = np.cumsum([len(rows) for rows in matches])
-    inputs = np.empty((ends[-1], reader.width(len(hmm.initial))), np.float32)
+    inputs = np.empty((ends[-1], encoder.width(len(hmm.initial))), np.float32)
     for pair, rows, part in zip(pairs, matches, np.split(inputs, ends[:-1]), strict=True):
         posteriors = _posteriors(hmm, pair.source.cepstra)
-        part[:] = reader.inputs(reader.surroundings(pair.source), posteriors)[rows[:, 0]]
+        part[:] = encoder.inputs(encoder.surroundings(pair.source), posteriors)[rows[:, 0]]
     targets = [pair.target.cepstra[rows[:, 1]] for pair, rows in zip(pairs, matches, strict=True)]
     return inputs, np.concatenate(targets)
 

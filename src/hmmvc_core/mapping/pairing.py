@@ -17,7 +17,7 @@ from hmmvc_core.arrays import Bools, Floats, Ints
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.base import Pair, Training
 from hmmvc_core.mapping.lse import LeastSquares
-from hmmvc_core.mapping.sampling import spread
+from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import Features
 
@@ -40,7 +40,7 @@ _FEWEST_SURE = 0.1  # As a share. With fewer, and most pairs wrong, the rest pas
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Alignment:
+class PairAlignment:
     """How the frames of N pairs match."""
 
     paths: tuple[Ints, ...]  # Each (L, 2), into the unwarped utterances; pauses are left out.
@@ -58,7 +58,7 @@ def align(
     passes: int = PASSES,
     approximate: bool = False,
     mapper: Mapper = serial,
-) -> Alignment:
+) -> PairAlignment:
     """Align by DTW; every pass after the first converts the source by the pass before.
 
     Raises:
@@ -89,7 +89,7 @@ def align(
         if done > 1:
             guide = _guide(list(compress(pairs, matched)), guide, mapper)
         pairs = matching(guide)
-    return Alignment(paths=tuple(pair.path for pair in pairs), matched=matched)
+    return PairAlignment(paths=tuple(pair.path for pair in pairs), matched=matched)
 
 
 def _cost_ratio(guide: LeastSquares | None, pair: Pair) -> float:
@@ -129,7 +129,7 @@ def _guide(pairs: Sequence[Pair], earlier: LeastSquares | None, mapper: Mapper) 
     """A small mapping. A strong one would only learn the mistakes of the paths, and repeat them."""
     return LeastSquares.fit(
         Training(
-            pairs=spread(pairs, _GUIDE_FRAMES),
+            pairs=subsample(pairs, _GUIDE_FRAMES),
             states=_GUIDE_STATES,
             iterations=_GUIDE_ITERATIONS,
             hmm=earlier.hmm if earlier else None,

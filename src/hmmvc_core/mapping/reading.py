@@ -26,7 +26,7 @@ _SPREAD_LIMITS = 0.25, 4.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Reader:
+class InputEncoder:
     """Turns an utterance into a network's inputs, and knows the units of its outputs."""
 
     mean: Floats  # (3 + D,)

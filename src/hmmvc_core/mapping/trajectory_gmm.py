@@ -12,7 +12,7 @@ from hmmvc_core.hmm.sparse_mixture import fit_sparse_mixture
 from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.context import with_deltas
 from hmmvc_core.mapping.linear import LinearMaps
-from hmmvc_core.mapping.sampling import spread
+from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.speech.features import Features
 
 # Thin data need a strong prior. With ample data even a few frames of it blur the narrow components,
@@ -62,7 +62,7 @@ class Trajectory(Mapping):
 
 def fit_joint_mixture(training: Training) -> Mixture:
     """Train the mixture of `joint_frames`."""
-    frames = np.concatenate(list(map(joint_frames, spread(training.pairs, _MAX_FRAMES))))
+    frames = np.concatenate(list(map(joint_frames, subsample(training.pairs, _MAX_FRAMES))))
     return fit_sparse_mixture(
         frames,
         n_components=training.states,

@@ -14,8 +14,8 @@ from ruamel.yaml import YAML, YAMLError
 
 from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.files import read_text
+from hmmvc_core.installation import WORKFLOW
 from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, METHODS
-from hmmvc_core.pipeline.installation import WORKFLOW
 
 Config = dict[str, Any]
 _MAX_VALUES = 100_000  # YAML aliases can make a few lines stand for billions.

@@ -11,11 +11,11 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from hmmvc_core import progress
+from hmmvc_core.cores import Claim
 from hmmvc_core.errors import InputError, explain
 from hmmvc_core.files import replacing
-from hmmvc_core.pipeline import progress
 from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.cores import Claim
 from hmmvc_core.pipeline.fingerprints import script_of
 from hmmvc_core.pipeline.job import InputFile, Job, Plan, RunningJob, output_path
 from hmmvc_core.pipeline.plan.conversion import plan_conversion
@@ -25,8 +25,8 @@ from hmmvc_core.pipeline.plan.planner import Planner
 from hmmvc_core.pipeline.plan.reasons import reasons
 from hmmvc_core.pipeline.plan.survey import Survey
 from hmmvc_core.pipeline.plan.voice import plan_voice
-from hmmvc_core.pipeline.publishing import WORK, Ledger
-from hmmvc_core.pipeline.workers import Workers, all_cores, import_scheduler, pin_blas
+from hmmvc_core.storage.ledger import WORK, Ledger
+from hmmvc_core.workers import Workers, all_cores, import_scheduler, pin_blas
 
 _importing = threading.Lock()  # Two threads that import one package can see it half made.
 

@@ -1,26 +1,14 @@
 """Hashes of settings, files and code: what decides whether anything runs again."""
 
-import hashlib
-import json
 import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from hmmvc_core.pipeline.installation import LIBRARIES, PACKAGE, WORKFLOW, versions
+from hmmvc_core.hashes import digest, file_digest
+from hmmvc_core.installation import LIBRARIES, PACKAGE, WORKFLOW, versions
 
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*|.*)", re.MULTILINE)
-
-
-def digest(*values: object) -> str:
-    """A short hash of plain values."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:20]
-
-
-def file_digest(path: Path) -> str:
-    """A file's SHA-256."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def script_of(stage: str) -> Path:

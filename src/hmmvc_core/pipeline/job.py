@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from hmmvc_core.errors import InputError
+from hmmvc_core.files import SCRATCH_PATTERN
+from hmmvc_core.hashes import file_digest
 from hmmvc_core.parallel import Mapper
-from hmmvc_core.pipeline import store
-from hmmvc_core.pipeline.fingerprints import file_digest
+from hmmvc_core.storage import store
 
 Record = TypeVar("Record")
 
@@ -110,3 +111,11 @@ class RunningJob:
 
 def output_path(work: Path, name: str) -> Path:
     return work / f"{name}.h5"
+
+
+def prune(work: Path, plan: Plan) -> None:
+    """Delete the intermediates that the plan has no use for, and what killed jobs left."""
+    planned = {output_path(work, name) for name in plan}
+    for pattern in ("*/*.h5", f"*/{SCRATCH_PATTERN}", SCRATCH_PATTERN):
+        for path in set(work.glob(pattern)) - planned:
+            path.unlink(missing_ok=True)

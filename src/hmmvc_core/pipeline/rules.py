@@ -11,12 +11,12 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 from snakemake.logging import logger
 
+from hmmvc_core.cores import Claim, Cores
 from hmmvc_core.errors import InputError, explain
 from hmmvc_core.pipeline.config import Config, complete
-from hmmvc_core.pipeline.cores import Claim, Cores
 from hmmvc_core.pipeline.experiment import Experiment
 from hmmvc_core.pipeline.job import Job, Plan, output_path
-from hmmvc_core.pipeline.workers import import_scheduler
+from hmmvc_core.workers import import_scheduler
 
 _SECONDS_PER_THREAD = 20
 _MAX_THREADS = 16

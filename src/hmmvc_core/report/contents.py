@@ -52,12 +52,12 @@ class Node:
     frames: float
     question: str | None = None
     gain: float = 0.0  # In nats.
-    yes: int = -1  # The children's places in `Tree.nodes`.
+    yes: int = -1  # The children's places in `TreeView.nodes`.
     no: int = -1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tree:
+class TreeView:
     """One decision tree of the main voice."""
 
     name: str  # Such as "cepstra, state 3".
@@ -77,7 +77,7 @@ class Contents:
     title: str = ""  # Such as "slt to bdl".
     examples: Sequence[Example] = ()
     curves: Sequence[Curve] = ()
-    trees: Sequence[Tree] = ()
+    trees: Sequence[TreeView] = ()
     remarks: Sequence[str] = ()  # Warnings, such as pairs that were left out.
     synthetic: bool = False  # Whether the corpus is synthetic speech.
     scoring_rate: int | None = None  # In Hz.

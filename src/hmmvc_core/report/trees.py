@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hmmvc_core.report.contents import Tree
+from hmmvc_core.report.contents import TreeView
 from hmmvc_core.report.formats import Cell, Table
 
 _N_QUESTIONS = 15
 
 
-def questions_table(trees: Sequence[Tree]) -> Table:
+def questions_table(trees: Sequence[TreeView]) -> Table:
     """The questions that split the most nodes, over all trees."""
     gains = defaultdict(list)
     for tree in trees:

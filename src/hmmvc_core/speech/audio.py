@@ -22,6 +22,7 @@ AUDIO_SUFFIXES = frozenset(
 )
 FILE_RATES = 8_000, 192_000
 MAX_SECONDS = 4 * 3600
+MAX_CORPUS_SECONDS = 20 * 60  # For one recording of a corpus; `convert` takes longer ones.
 _MAX_CHANNELS = 64
 _BLOCK_SAMPLES = 2**18
 # libsndfile reads a cut-off file without complaint, but its log tells.

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from hmmvc_core.corpus import names as corpus
+from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.errors import InputError, explain, raise_all
 from hmmvc_core.evaluation.recognition import require_extra
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.lists import parse_stems
 from hmmvc_core.labels.transcripts import parse_transcripts
-from hmmvc_core.pipeline import corpus
 from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.feature_files import FeatureFormat
 from hmmvc_core.pipeline.job import InputFile
 from hmmvc_core.pipeline.plan.survey import Survey
 

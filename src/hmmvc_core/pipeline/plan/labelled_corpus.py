@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from hmmvc_core.corpus.label_files import LABEL_SUFFIXES, QUESTIONS, TRANSCRIPTS, read_labels
+from hmmvc_core.corpus.names import listed, match_stems, stem_of
 from hmmvc_core.errors import InputError
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.hts import Label, check_duration
 from hmmvc_core.labels.questions import check_questions, parse_questions
 from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.corpus import listed, match_stems, stem_of
-from hmmvc_core.pipeline.label_files import LABEL_SUFFIXES, QUESTIONS, TRANSCRIPTS, read_labels
 from hmmvc_core.pipeline.plan.inputs import Files, Inputs, Split, read_transcripts, unpartnered
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES
 

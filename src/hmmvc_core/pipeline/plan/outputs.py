@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hmmvc_core.errors import InputError
+from hmmvc_core.hashes import digest
+from hmmvc_core.installation import versions
 from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.fingerprints import digest
-from hmmvc_core.pipeline.installation import versions
 from hmmvc_core.pipeline.job import InputFile
 from hmmvc_core.pipeline.plan.planner import Planner
-from hmmvc_core.pipeline.publishing import Ledger
+from hmmvc_core.storage.ledger import Ledger
 
 
 def plan_outputs(planner: Planner, files: Iterable[InputFile], ledger: Ledger) -> None:

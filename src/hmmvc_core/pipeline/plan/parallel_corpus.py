@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from hmmvc_core.corpus.feature_files import FEATURE_SUFFIXES, FeatureFormat
+from hmmvc_core.corpus.names import listed, match_stems
 from hmmvc_core.errors import InputError
 from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.corpus import listed, match_stems
-from hmmvc_core.pipeline.feature_files import FEATURE_SUFFIXES, FeatureFormat
 from hmmvc_core.pipeline.plan.inputs import (
     Files,
     Inputs,

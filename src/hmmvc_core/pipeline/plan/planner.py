@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from statistics import median_low
 from typing import Any
 
+from hmmvc_core.hashes import digest
 from hmmvc_core.parallel import batches
 from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.fingerprints import code_digest, digest
+from hmmvc_core.pipeline.fingerprints import code_digest
 from hmmvc_core.pipeline.job import Job, Plan
 from hmmvc_core.pipeline.plan.inputs import Files
 from hmmvc_core.speech.features import MAX_RATE, Analysis

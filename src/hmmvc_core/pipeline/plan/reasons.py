@@ -1,6 +1,6 @@
 """Why a job has to run: how it differs from its namesake in the previous plan."""
 
-from hmmvc_core.pipeline.corpus import listed
+from hmmvc_core.corpus.names import listed
 from hmmvc_core.pipeline.job import Job, Plan
 
 

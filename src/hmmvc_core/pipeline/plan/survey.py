@@ -7,22 +7,16 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from hmmvc_core.arrays import Floats
+from hmmvc_core.corpus.feature_files import FEATURE_SUFFIXES, FeatureFormat
 from hmmvc_core.errors import InputError, explain
 from hmmvc_core.files import replacing
+from hmmvc_core.hashes import digest, file_digest
+from hmmvc_core.installation import versions
 from hmmvc_core.parallel import Mapper
-from hmmvc_core.pipeline.feature_files import FEATURE_SUFFIXES, FeatureFormat
-from hmmvc_core.pipeline.fingerprints import digest, file_digest
-from hmmvc_core.pipeline.installation import versions
 from hmmvc_core.pipeline.job import InputFile
-from hmmvc_core.speech.audio import AUDIO_SUFFIXES, read_audio
+from hmmvc_core.speech.activity import has_speech
+from hmmvc_core.speech.audio import AUDIO_SUFFIXES, MAX_CORPUS_SECONDS, read_audio
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
-
-MAX_CORPUS_SECONDS = 20 * 60  # For one recording of a corpus; `convert` takes longer ones.
-_WINDOWS_PER_SECOND = 20
-_SPEECH_RANGE_DB = 4.0
 
 
 class Survey:
@@ -56,16 +50,6 @@ class Survey:
     def save(self) -> None:
         with replacing(self._manifest) as scratch:
             scratch.write_text(json.dumps({key: self._known[key] for key in self.seen}))
-
-
-def has_speech(wave: Floats, rate: int) -> bool:
-    """Whether the level varies, as that of silence, hum and steady noise does not."""
-    window = rate // _WINDOWS_PER_SECOND
-    if len(wave) <= 4 * window:
-        return False
-    slopes = np.diff(wave)  # Rumble would make steady noise seem to vary.
-    power = slopes[: len(slopes) // window * window].reshape(-1, window).var(axis=1, dtype=float)
-    return bool(power.max() > np.quantile(power, 0.1) * 10 ** (_SPEECH_RANGE_DB / 10))
 
 
 def _status(path: Path, features: FeatureFormat | None) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 
+from hmmvc_core.corpus.names import listed
 from hmmvc_core.mapping.base import Pair, Training
-from hmmvc_core.mapping.pairing import Alignment
-from hmmvc_core.pipeline.corpus import listed
+from hmmvc_core.mapping.pairing import PairAlignment
 from hmmvc_core.pipeline.job import RunningJob
 from hmmvc_core.pipeline.stages.records import read_for_training
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
@@ -19,7 +19,7 @@ class AlignedCorpus:
     """An alignment, and which utterances it is of."""
 
     stems: tuple[str, ...]
-    alignment: Alignment
+    alignment: PairAlignment
 
     @property
     def n_pairs(self) -> int:

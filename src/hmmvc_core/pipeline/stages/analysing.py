@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from hmmvc_core.pipeline import store
-from hmmvc_core.pipeline.feature_files import FeatureFormat
+from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.pipeline.job import InputFile
 from hmmvc_core.pipeline.stages.records import FeatureSet
 from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Analysis, Features
+from hmmvc_core.storage import store
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class AnalysisRecipe:
     """All that a recording's features depend on, beside the recording."""
 
     analysis: Analysis
@@ -23,7 +23,7 @@ class Recipe:
     code: str
 
 
-def analyse_file(recipe: Recipe, file: InputFile) -> Features:
+def analyse_file(recipe: AnalysisRecipe, file: InputFile) -> Features:
     if recipe.format:
         return recipe.format.read(file.unchanged())
     audio = read_audio(file.unchanged(), recipe.analysis.rate)
@@ -32,14 +32,17 @@ def analyse_file(recipe: Recipe, file: InputFile) -> Features:
 
 
 def write_shard(
-    path: Path, recipe: Recipe, files: Mapping[str, InputFile], features: Mapping[str, Features]
+    path: Path,
+    recipe: AnalysisRecipe,
+    files: Mapping[str, InputFile],
+    features: Mapping[str, Features],
 ) -> None:
     shard = FeatureSet.of({stem: features[stem] for stem in files}, recipe.analysis, recipe.format)
     store.write(path, shard, recipe=repr(recipe), hashes=[file.sha256 for file in files.values()])
 
 
 def analysed_before(
-    folder: Path, recipe: Recipe, files: Mapping[str, InputFile]
+    folder: Path, recipe: AnalysisRecipe, files: Mapping[str, InputFile]
 ) -> dict[str, Features]:
     """By stem, the features that the shards in a folder already hold for these files."""
     wanted = {file.sha256 for file in files.values()}

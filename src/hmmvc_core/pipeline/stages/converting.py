@@ -3,10 +3,10 @@
 import numpy as np
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.conversion.converter import Converter
+from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.conversion.recording import MAX_PIECE_S, converted_pieces, speak
 from hmmvc_core.conversion.rendering import Rendering
-from hmmvc_core.pipeline.feature_files import FeatureFormat, npy_bytes
+from hmmvc_core.corpus.feature_files import FeatureFormat, npy_bytes
 from hmmvc_core.pipeline.job import InputFile
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Features
@@ -14,7 +14,7 @@ from hmmvc_core.speech.wav import is_quiet, wav_bytes
 
 
 def convert_utterance(
-    converter: Converter,
+    converter: ConversionModel,
     how: Rendering,
     form: FeatureFormat | None,
     utterance: tuple[InputFile, Features],

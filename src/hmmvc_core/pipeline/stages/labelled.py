@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from hmmvc_core.arhmm.corpus import Corpus
-from hmmvc_core.arhmm.voice import Leaves, Voice
+from hmmvc_core.arhmm.voice import Leaves, VoiceModel
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.labels.questions import Questions
-from hmmvc_core.pipeline import store
 from hmmvc_core.pipeline.job import RunningJob
 from hmmvc_core.pipeline.stages.records import read_analysis, read_features, read_for_training
 from hmmvc_core.speech.features import Features
+from hmmvc_core.storage import store
 
 LabelledUtterance = tuple[Features, Label, Leaves]
 
@@ -31,7 +31,7 @@ def read_corpus(job: RunningJob) -> Corpus:
     return Corpus.of(features, list(found.labels.values()), found.questions, read_analysis(shards))
 
 
-def read_utterances(job: RunningJob, voice: Voice) -> dict[str, LabelledUtterance]:
+def read_utterances(job: RunningJob, voice: VoiceModel) -> dict[str, LabelledUtterance]:
     """By stem, each of a job's utterances, looked up in a voice's trees."""
     features = read_features(job.inputs("features"))
     sets = (store.read(path, LabelSet).labels for path in job.inputs("labels"))

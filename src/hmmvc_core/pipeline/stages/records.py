@@ -11,11 +11,11 @@ import soundfile
 from numpy.typing import NDArray
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.pipeline import store
-from hmmvc_core.pipeline.feature_files import FeatureFormat
+from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.speech.audio import Audio, resample
 from hmmvc_core.speech.bandwidth import evened
 from hmmvc_core.speech.features import Analysis, Features
+from hmmvc_core.storage import store
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from hmmvc_core.evaluation.results import Result, Scoresheet
-from hmmvc_core.pipeline import store
+from hmmvc_core.installation import versions
 from hmmvc_core.pipeline.config import as_yaml
-from hmmvc_core.pipeline.installation import versions
 from hmmvc_core.pipeline.job import RunningJob
 from hmmvc_core.pipeline.stages.records import Bundle, Speech
 from hmmvc_core.report.contents import MAX_CLIPS, Clip, Contents, Example
@@ -14,6 +13,7 @@ from hmmvc_core.report.render import render
 from hmmvc_core.speech import pitch, world
 from hmmvc_core.speech.audio import Audio, read_audio, resample
 from hmmvc_core.speech.features import MIN_RATE, Analysis
+from hmmvc_core.storage import store
 
 _CLIP_SECONDS = 20
 _CLIP_ANALYSIS = Analysis.for_scoring(MIN_RATE, ())

@@ -9,8 +9,7 @@ from typing import Self
 
 from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.files import SCRATCH_PATTERN, replacing
-from hmmvc_core.pipeline.fingerprints import file_digest
-from hmmvc_core.pipeline.job import Plan, output_path
+from hmmvc_core.hashes import file_digest
 
 WORK = ".hmmvc"
 
@@ -91,11 +90,3 @@ class Ledger:
     def _save(self) -> None:
         with replacing(self.folder / WORK / "ledger.json") as scratch:
             scratch.write_text(json.dumps({k: v for k, v in asdict(self).items() if k != "folder"}))
-
-
-def prune(work: Path, plan: Plan) -> None:
-    """Delete the intermediates that the plan has no use for, and what killed jobs left."""
-    planned = {output_path(work, name) for name in plan}
-    for pattern in ("*/*.h5", f"*/{SCRATCH_PATTERN}", SCRATCH_PATTERN):
-        for path in set(work.glob(pattern)) - planned:
-            path.unlink(missing_ok=True)

@@ -9,9 +9,9 @@ from pathlib import Path
 import pooch
 import requests
 
+from hmmvc_core import progress
 from hmmvc_core.errors import InputError
-from hmmvc_core.pipeline import progress
-from hmmvc_core.pipeline.publishing import WORK, Ledger
+from hmmvc_core.storage.ledger import WORK, Ledger
 
 ARCTIC_URL = "http://festvox.org/cmu_arctic/packed"
 # The SHA-256 of each speaker's archive, as torchaudio publishes them.

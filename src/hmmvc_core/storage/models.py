@@ -4,14 +4,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from hmmvc_core.errors import InputError
+from hmmvc_core.installation import versions
 from hmmvc_core.mapping.methods import METHODS
-from hmmvc_core.pipeline import store
-from hmmvc_core.pipeline.installation import versions
+from hmmvc_core.storage import store
 
 Model = TypeVar("Model")
 
 FORMAT = 1
-_COMMANDS = {"Converter": "convert", "Voice": "say"}  # By the model's class.
+_COMMANDS = {"Converter": "convert", "Voice": "say"}
+_KINDS = {"ConversionModel": "Converter", "VoiceModel": "Voice"}
 
 
 def save_model(path: Path, model: object, **provenance: Any) -> None:
@@ -25,6 +26,7 @@ def describe_model(path: Path) -> dict[str, Any]:
         pass
     try:
         header = store.read_attributes(path)
+        header["class"] = _KINDS.get(header["class"], header["class"])
         version, known = int(header["hmmvc_format"]), header["class"] in _COMMANDS
     except Exception as error:
         raise _damaged(path) from error
@@ -43,9 +45,9 @@ def describe_model(path: Path) -> dict[str, Any]:
 def load_model(path: Path, kind: type[Model]) -> Model:
     """Open a model of the given class."""
     header = describe_model(path)
-    if header["class"] != kind.__name__:
+    if header["class"] != _KINDS[kind.__name__]:
         raise InputError(
-            f"{path}: it is a {header['class'].lower()}, not a {kind.__name__.lower()}. "
+            f"{path}: it is a {header['class'].lower()}, not a {_KINDS[kind.__name__].lower()}. "
             f"Use it with `hmmvc {_COMMANDS[header['class']]}`."
         )
     if "method" in header:

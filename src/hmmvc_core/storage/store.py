@@ -91,7 +91,7 @@ def _is_ragged(values: Any) -> bool:
 
 def _get_record(group: h5py.Group, kind: type[Record]) -> Record:
     name = json.loads(group.attrs["class"])
-    found = {member.__name__: member for member in _family(kind)}[name]
+    found = {member.__name__: member for member in _family(kind)}.get(name, kind)
     hints = get_type_hints(found)
     return found(**{f.name: _get(group, f.name, hints[f.name]) for f in dataclasses.fields(found)})
 

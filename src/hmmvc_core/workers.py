@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from hmmvc_core.cores import Claim, Cores
 from hmmvc_core.errors import InputError
 from hmmvc_core.parallel import Item, Result
-from hmmvc_core.pipeline.cores import Claim, Cores
 
 if TYPE_CHECKING:
     from distributed import Client

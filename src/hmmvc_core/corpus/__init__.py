@@ -1,0 +1,1 @@
+"""Finding, checking, pairing and splitting recordings and their texts."""

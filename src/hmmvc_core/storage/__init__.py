@@ -1,0 +1,1 @@
+"""Records, model files, and the list of the outputs that are ours."""
