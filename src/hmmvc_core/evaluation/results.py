@@ -1,10 +1,14 @@
 """What an experiment found out about one system."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from hmmvc_core.arrays import Floats
 
 Setting = str | int | float | None
+# A rival is audio from elsewhere. The last two are baselines: the source as it was recorded, and
+# the target's own speech passed through the renderer.
+Role = Literal["system", "rival", "unconverted", "resynthesised"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -25,16 +29,15 @@ class Scoresheet:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result(Scoresheet):
-    """One row of metrics.csv, with the per-utterance scores behind it.
+    """One system's scores, under its name and settings.
 
-    A converter's settings are `method`, `speakers`, `states`, `train_pairs` and `seed`. Another
-    system's audio has its name as `method`, and None for the last three. A voice's settings are
-    `trees`, `mdl_factor`, `threshold` and `leaves`.
+    A converter's settings are `method`, `speakers`, `states`, `train_pairs`, `seed` and whatever
+    else the sweep varies. A rival or a baseline has only `speakers`, and its name as `method`. A
+    voice's settings are `trees`, `mdl_factor`, `threshold` and `leaves`.
 
-    Scores on features are `mcd_db` and `gv_ratio`. Scores on audio are `audio_mcd_db`,
-    `audio_gv_ratio`, `f0_error_cent`, `vuv_error` and, with a recogniser, `word_errors` and
-    `words`. A voice also has `test_logprob` and `frames`. Any score may be absent or NaN.
+    `report.metrics` lists the scores. Any of them may be absent or NaN.
     """
 
     name: str  # The system's folder in RUN/systems.
     settings: dict[str, Setting]
+    role: Role = "system"
