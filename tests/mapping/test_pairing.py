@@ -1,5 +1,6 @@
 """The recordings are the demo's, which are synthetic speech."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,7 @@ from product import DEMO
 from talkers import sentence, threaded
 
 from hmmvc_core.errors import InputError
-from hmmvc_core.mapping.pairing import align
+from hmmvc_core.mapping.pairing import Mismatch, align, mismatches
 from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Analysis, Features
@@ -67,3 +68,40 @@ def test_later_passes_find_a_known_warp_better_with_any_number_of_threads():
     thrice = align(sources, targets)
     assert miss(thrice) < min(0.3, miss(align(sources, targets, passes=1)))
     assert miss(align(sources, targets, mapper=threaded)) == miss(thrice)
+
+
+def test_pairs_to_score_are_named_if_they_are_different_sentences():
+    sources, targets = spoken("ljspeech"), spoken("john")
+    assert not any(mismatches(list(zip(sources, targets, strict=True))))
+    off_by_one = list(zip(sources[1:], targets, strict=False))
+    assert set(mismatches(off_by_one)) == {Mismatch.SENTENCES}
+
+
+@pytest.mark.parametrize(("gain", "noise"), [(0.2, 0), (3, 0), (1, 0.4)])
+def test_a_poor_conversion_of_the_right_sentence_is_scored(gain, noise):
+    rng = np.random.default_rng(0)
+    poor = [
+        replace(u, mcep=gain * u.mcep + noise * rng.normal(size=u.mcep.shape))
+        for u in spoken("ljspeech")
+    ]
+    assert not any(mismatches(list(zip(poor, spoken("john"), strict=True))))
+
+
+@pytest.mark.parametrize(
+    "wave",
+    [
+        np.zeros(32_000),
+        np.random.default_rng(0).normal(size=32_000),
+        np.sin(2 * np.pi * 50 * np.arange(32_000) / 16_000),
+    ],
+    ids=["zeros", "noise", "hum"],
+)
+def test_silence_is_named_on_either_side(wave):
+    speech, silence = spoken("john")[0], world.analyse(wave, Analysis())
+    found = mismatches([(speech, silence), (silence, speech)])
+    assert found == [Mismatch.SILENT_TARGET, Mismatch.SILENT_SPEECH]
+
+
+def test_features_from_elsewhere_are_silent_only_if_constant():
+    varied, constant = map(Features.from_frames, [np.eye(5), np.ones((5, 5))])
+    assert mismatches([(varied, varied), (varied, constant)]) == [None, Mismatch.SILENT_TARGET]

@@ -7,6 +7,7 @@ recording than with that recording played backwards, while two sentences align e
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import partial
 from itertools import compress
 
@@ -16,6 +17,7 @@ from hmmvc_core.alignment.dtw import path_distances, warping_path
 from hmmvc_core.arrays import Bools, Floats, Ints
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.base import Pair, Training
+from hmmvc_core.mapping.context import averaged
 from hmmvc_core.mapping.lse import LeastSquares
 from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.parallel import Mapper, serial
@@ -37,6 +39,16 @@ _POOLED_FRAMES = 4
 _FEWEST_FRAMES = 120  # A single word may well sound the same backwards.
 _LEAST_STRUCTURE = 1.2
 _FEWEST_SURE = 0.1  # As a share. With fewer, and most pairs wrong, the rest passed by chance.
+_LEAST_POWER_RANGE_DB = 4.0
+_POWER_WINDOW = 0, 21  # Averaged over this, the power of steady noise hardly varies.
+
+
+class Mismatch(StrEnum):
+    """Why two utterances cannot be compared. Each value completes "not scored, as ..."."""
+
+    SENTENCES = "the two recordings are evidently different sentences"
+    SILENT_SPEECH = "the recording to be scored is silent"
+    SILENT_TARGET = "the target's recording is silent"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -92,6 +104,47 @@ def align(
     return PairAlignment(paths=tuple(pair.path for pair in pairs), matched=matched)
 
 
+def mismatches(
+    pairs: Sequence[tuple[Features, Features]], mapper: Mapper = serial
+) -> list[Mismatch | None]:
+    """Say of each (speech, target) pair why it must not be scored, or None if it may be.
+
+    The speech may be converted or not. Give the source where it is known, since a conversion with
+    no trace of its words left looks like another sentence.
+    """
+    ratios = np.array(mapper(_plain_ratio, pairs))
+    # Where most pairs are wrong, a doubtful one has probably passed by chance.
+    limit = _SURELY_SAME if np.sum(ratios > _DIFFERENT) > len(pairs) / 2 else _DIFFERENT
+    return [
+        _silence(*pair) or (Mismatch.SENTENCES if ratio > limit else None)
+        for pair, ratio in zip(pairs, ratios, strict=True)
+    ]
+
+
+def _plain_ratio(utterances: tuple[Features, Features]) -> float:
+    """`_cost_ratio` of two utterances that have not been aligned."""
+    lengths = np.array([[len(utterance) for utterance in utterances]])
+    # The path only tells where the checked part ends, and short utterances are checked whole.
+    path = _path(None, False, utterances) if lengths.max() > _CHECKED_STEPS else lengths - 1
+    return _cost_ratio(None, Pair(*utterances, path))
+
+
+def _silence(speech: Features, target: Features) -> Mismatch | None:
+    if _is_silent(target):
+        return Mismatch.SILENT_TARGET
+    return Mismatch.SILENT_SPEECH if _is_silent(speech) else None
+
+
+def _is_silent(utterance: Features) -> bool:
+    """Whether an utterance is as steady as silence, hum or noise."""
+    if not utterance.power_db.any():  # Features from elsewhere have no power.
+        return len(utterance) > 1 and np.allclose(
+            utterance.cepstra, utterance.cepstra[0], atol=1e-3
+        )
+    power_db = averaged(utterance.power_db, _POWER_WINDOW)
+    return bool(np.ptp(np.quantile(power_db, [0.1, 0.99])) < _LEAST_POWER_RANGE_DB)
+
+
 def _cost_ratio(guide: LeastSquares | None, pair: Pair) -> float:
     """The cost of aligning a pair over that of aligning it backwards, less what noise explains.
 
@@ -116,7 +169,8 @@ def _outline(cepstra: Floats, power_db: Floats, noise_db: float) -> Floats:
     heard = power_db >= min(threshold_db, power_db.max())
     frames = np.column_stack([power_db / 10, cepstra[:, :_CHECKED_CEPSTRA]])[heard]
     centred = frames - frames.mean(axis=0)
-    return np.add.reduceat(centred, np.arange(0, len(frames), _POOLED_FRAMES))
+    pooled = np.add.reduceat(centred, np.arange(0, len(frames), _POOLED_FRAMES))
+    return pooled / max(pooled.std(), 1e-12)  # A muffled conversion varies less than its target.
 
 
 def _has_structure(frames: Floats) -> bool:
