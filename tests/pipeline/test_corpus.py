@@ -1,6 +1,6 @@
 import pytest
 
-from hmmvc_core.corpus.names import find_audio, match_stems, split
+from hmmvc_core.corpus.names import find_audio, match_stems, match_texts, split
 from hmmvc_core.errors import InputError
 
 
@@ -40,3 +40,24 @@ def test_one_list_keeps_its_stems_out_of_the_other_side():
     assert split([*"abcd"], test=1, train_list=["d", "a"]) == (["d", "a"], ["c"])
     with pytest.raises(InputError, match="both name b"):
         split([*"abcd"], test=None, train_list=["a", "b"], test_list=["b"])
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
+    for name in ("ch1/01.wav", "ch2/01.wav", "ch2/02.v2.wav"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    stems = list(find_audio(tmp_path))
+    assert stems == ["ch1/01", "ch2/01", "ch2/02.v2"]
+    names = ["wavs/ch2/01", "wavs/ch1/01"]
+    assert match_stems(stems, names) == {"ch1/01": "wavs/ch1/01", "ch2/01": "wavs/ch2/01"}
+    assert match_stems(["01", "02"], ["wavs/02", "wavs/01"]) == {"01": "wavs/01", "02": "wavs/02"}
+    assert match_stems(stems[:2], ["01"]) == {}
+
+
+def test_the_takes_of_a_recording_share_its_text():
+    stems = ["p225_001_mic1", "p225_001_mic2", "p225_002", "take_1"]
+    assert match_texts(stems, ["p225_001", "p225_002", "take"]) == {
+        "p225_001_mic1": "p225_001",
+        "p225_001_mic2": "p225_001",
+        "p225_002": "p225_002",
+    }

@@ -13,11 +13,13 @@ from hmmvc_core.speech.audio import AUDIO_SUFFIXES
 
 MAX_DEFAULT_TEST = 50
 _WORD = re.compile(r"[^_\-. ]*[_\-. ]+")
+# The mark follows the sentence's number; in `take_1` and `take_2` the number is the sentence's.
+_TAKE = re.compile(r"(.*\d)(?:[_\-. ]*(?:mic|take|channel)[_\-. ]?\d+| \(\d+\)| - copy)", re.I)
 
 
 def stem_of(path: Path) -> str:
     """A file's name without its extension, spelt alike on every system."""
-    return unicodedata.normalize("NFC", os.fsencode(path.stem).decode(errors="replace"))
+    return _spelt_alike(path.stem)
 
 
 def walk(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -36,11 +38,21 @@ def walk(folder: Path, suffixes: Collection[str]) -> list[Path]:
     return found
 
 
-def by_stem(paths: Iterable[Path]) -> tuple[dict[str, Path], list[str]]:
-    """Return the files in order of stem, and a problem instead for each stem that is shared."""
+def by_stem(paths: Iterable[Path], root: Path | None = None) -> tuple[dict[str, Path], list[str]]:
+    """Return the files in order of stem, and a problem instead for each stem that is shared.
+
+    If files in different folders share a name, every stem starts with its folders below `root`,
+    as in `ch1/01`. The default root is the folder that holds them all.
+    """
+    paths = list(paths)
+    places = {(stem_of(path), path.parent) for path in paths}
+    needs_folders = len({stem for stem, _ in places}) < len(places)
+    if needs_folders:
+        root = Path(os.path.commonpath([os.path.abspath(p) for p in ([root] if root else paths)]))  # noqa: PTH100
     groups = defaultdict(list)
     for path in paths:
-        groups[stem_of(path)].append(path)
+        name = Path(os.path.relpath(path, root) if needs_folders else path.name)
+        groups[_spelt_alike((name.parent / name.stem).as_posix())].append(path)
     problems = [
         f"{' and '.join(map(str, group))} have the same stem, {stem}. Rename or remove one."
         for stem, group in groups.items()
@@ -51,25 +63,54 @@ def by_stem(paths: Iterable[Path]) -> tuple[dict[str, Path], list[str]]:
 
 def find_audio(folder: Path) -> dict[str, Path]:
     """A folder's recordings by stem."""
-    recordings, problems = by_stem(walk(folder, AUDIO_SUFFIXES))
+    recordings, problems = by_stem(walk(folder, AUDIO_SUFFIXES), folder)
     raise_all(problems if recordings or problems else [nothing_in(folder, AUDIO_SUFFIXES)])
     return recordings
 
 
 def nothing_in(folder: Path, suffixes: Collection[str]) -> str:
     """The message for a folder without any file of the wanted kind."""
-    kind = (
-        "recordings (WAV, FLAC, AIFF, Ogg or MP3)"
-        if ".wav" in suffixes
-        else f"{' or '.join(sorted(suffixes))} files"
-    )
+    kind = "recordings" if ".wav" in suffixes else f"{' or '.join(sorted(suffixes))} files"
     return f"{folder}: it holds no {kind}. Check the path."
 
 
 def match_stems(first: Collection[str], second: Collection[str]) -> dict[str, str]:
-    """Pair equal stems or, if that pairs more, stems that are equal without the speaker's prefix.
+    """Pair the stems of two sides, leaving out as many of their folders as pairs the most."""
+    deepest = max((stem.count("/") for stem in (*first, *second)), default=0)
+    best: dict[str, str] = {}
+    for depth in range(deepest + 1, 0, -1):
+        ours, theirs = _tails(first, depth), _tails(second, depth)
+        matches = {ours[a]: theirs[b] for a, b in _match_names(ours, theirs).items()}
+        best = max(best, matches, key=len)
+    return dict(sorted(best.items()))
 
-    A prefix is whole words that most of a side's stems start with, such as `p225_`.
+
+def match_texts(stems: Collection[str], names: Collection[str]) -> dict[str, str]:
+    """Find the name of each recording's text. The takes of one recording may share a text."""
+    matches = match_stems(stems, names)
+    recordings = {stem: without_take(stem) for stem in stems if stem not in matches}
+    shared = match_stems({*matches, *recordings.values()}, names)
+    matches |= {stem: shared[name] for stem, name in recordings.items() if name in shared}
+    return dict(sorted(matches.items()))
+
+
+def without_take(stem: str) -> str:
+    """A stem without the mark of its microphone or take, as `p225_001` for `p225_001_mic2`."""
+    found = _TAKE.fullmatch(stem)
+    return found[1] if found else stem
+
+
+def _tails(stems: Collection[str], depth: int) -> dict[str, str]:
+    """The stems by their last `depth` parts, where those are unique."""
+    tails = {stem: "/".join(stem.split("/")[-depth:]) for stem in stems}
+    counts = Counter(tails.values())
+    return {tail: stem for stem, tail in tails.items() if counts[tail] == 1}
+
+
+def _match_names(first: Collection[str], second: Collection[str]) -> dict[str, str]:
+    """Pair equal names or, if that pairs more, names that are equal without the speaker's prefix.
+
+    A prefix is whole words that most of a side's names start with, such as `p225_`.
     """
     best = {stem: stem for stem in first if stem in second}
     if len(best) < min(len(first), len(second)):
@@ -81,7 +122,7 @@ def match_stems(first: Collection[str], second: Collection[str]) -> dict[str, st
             ):
                 matches = {stem: theirs[rest] for rest, stem in ours.items() if rest in theirs}
                 best = max(best, matches, key=len)
-    return dict(sorted(best.items()))
+    return best
 
 
 def split(
@@ -143,6 +184,10 @@ def _without_prefixes(stems: Collection[str]) -> list[tuple[str, dict[str, str]]
 def _uses(stems: Collection[str], prefix: str, own_prefix: str) -> bool:
     others = (stem for stem in map(str.casefold, stems) if not stem.startswith(own_prefix))
     return bool(prefix) and any(stem.startswith(prefix) for stem in others)
+
+
+def _spelt_alike(name: str) -> str:
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
 
 
 def _raise(error: OSError) -> None:
