@@ -40,6 +40,13 @@ class Training:
     iterations: int = ITERATIONS
     hmm: ErgodicHMM | None = None  # Saves training it again when methods share one.
     mapper: Mapper = serial
+    # Given where some targets of `pairs` were not recorded, but assembled from frames of these.
+    recorded_targets: Sequence[Features] = ()
+
+    @property
+    def natural(self) -> Sequence[Features]:
+        """Real utterances of the target, which alone show how its speech varies over time."""
+        return self.recorded_targets or [pair.target for pair in self.pairs]
 
     def rng(self) -> np.random.Generator:
         """A new generator, which always starts alike."""
@@ -68,6 +75,14 @@ class Mapping(ABC):
     @abstractmethod
     def fit(cls, training: Training) -> Self:
         """Learn a mapping."""
+
+    def restored(self, source: Features, wave: Floats | None = None) -> Features:
+        """Return a recording's features as the sources of the training pairs would have had them.
+
+        `convert` reads the result, and so do the predictions of pitch, power and voicing. `wave`
+        is the recording at the rate of its analysis, which only `match` needs.
+        """
+        return source
 
     @abstractmethod
     def convert(self, source: Features) -> Floats:
