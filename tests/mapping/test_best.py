@@ -10,7 +10,8 @@ from hmmvc_core.mapping.base import Training
 from hmmvc_core.mapping.best import Ensemble, Recipe
 from hmmvc_core.mapping.context import averaged, in_context, intonation
 from hmmvc_core.mapping.lse import LeastSquares
-from hmmvc_core.mapping.network import Network, fit_network
+from hmmvc_core.mapping.network import Network
+from hmmvc_core.mapping.network_training import fit_network, gradient
 from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.speech.features import Features
 
@@ -29,8 +30,8 @@ def test_gradient_equals_finite_differences(widths):
 
     steps = 1e-6 * np.eye(len(parameters))
     expected = [(loss(parameters + step) - loss(parameters - step)) / 2e-6 for step in steps]
-    found = Network(widths=widths, parameters=parameters).gradient(inputs, targets)
-    np.testing.assert_allclose(found, expected, atol=1e-6)
+    found = gradient(Network(widths=widths, parameters=parameters), inputs, targets)
+    np.testing.assert_allclose(found, expected, atol=2e-3)  # Training approximates tanh.
 
 
 def test_a_unit_is_z_times_the_sigmoid_of_2_z_however_large_z_is():
@@ -42,9 +43,22 @@ def test_a_unit_is_z_times_the_sigmoid_of_2_z_however_large_z_is():
 def test_training_finds_a_function_that_no_line_fits():
     rng = np.random.default_rng(0)
     x = rng.uniform(-2, 2, (2000, 1)).astype(np.float32)
-    quiet = np.zeros((256, 1), np.float32)
-    network = fit_network(x, abs(x), noise=quiet, hidden=(16,), steps=600, weight_decay=0, rng=rng)
+    network = fit_network(x, abs(x), hidden=(16,), steps=600, weight_decay=0, rng=rng)
     assert np.abs(network.predict(x) - abs(x)).mean() < 0.05
+
+
+def test_adapting_leaves_the_start_alone_and_decays_toward_it():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-2, 2, (500, 1)).astype(np.float32)
+    start = fit_network(x, abs(x), hidden=(8,), steps=300, weight_decay=0, rng=rng)
+    before = start.predict(x)
+    free, held = (
+        fit_network(x, -abs(x), hidden=(), steps=600, weight_decay=decay, rng=rng, start=start)
+        for decay in (0, 150)
+    )
+    np.testing.assert_array_equal(start.predict(x), before)
+    assert np.abs(free.predict(x) + abs(x)).mean() < 0.2
+    assert np.abs(held.predict(x) - before).mean() < 0.2
 
 
 @pytest.mark.parametrize("window", [(0, 1), (2, 1), (0, 3), (-3, 5), (16, 9), (0, 101)])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from talkers import parallel_pairs, threaded
 
-from hmmvc_core.mapping.base import Mapping, Pair, Training
+from hmmvc_core.mapping.base import Pair, Training
 from hmmvc_core.mapping.methods import METHODS
 from hmmvc_core.speech.features import Features
 from hmmvc_core.storage import store
@@ -19,7 +19,7 @@ def test_two_pairs_with_32_states_convert_anything_alike_when_threaded_and_store
     pairs = parallel_pairs(0, 2, n_frames=80, n_dims=24)
     mapping = fit(Training(pairs=pairs, states=32))
     store.write(tmp_path / "model.h5", fit(Training(pairs=pairs, states=32, mapper=threaded)))
-    stored = store.read(tmp_path / "model.h5", Mapping)
+    stored = store.read(tmp_path / "model.h5", type(mapping))
     frames = pairs[0].source.cepstra
     for odd in frames, frames[:1], frames[:2], 0 * frames, 100 * frames:
         converted = mapping.convert(Features.from_frames(odd))

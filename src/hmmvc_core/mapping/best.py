@@ -17,7 +17,8 @@ from hmmvc_core.hmm.ergodic import ErgodicHMM, fit_ergodic
 from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.context import Window, averaged
 from hmmvc_core.mapping.linear import LinearMaps, least_squares
-from hmmvc_core.mapping.network import Network, fit_network
+from hmmvc_core.mapping.network import Network
+from hmmvc_core.mapping.network_training import fit_network
 from hmmvc_core.mapping.reading import InputEncoder, Span
 from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.speech.features import Features
