@@ -1,7 +1,8 @@
 """Where the workflow lives, and which versions are installed."""
 
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -28,5 +29,9 @@ LIBRARIES = {
 
 @cache
 def versions() -> dict[str, str]:
-    """The versions of hmmvc and of the libraries on which its results depend."""
-    return {name: version(name) for name in ["hmmvc", *LIBRARIES.values()]}
+    """The versions of hmmvc, and of those libraries on which results depend that are installed."""
+    found = {}
+    for name in ["hmmvc", *LIBRARIES.values()]:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found

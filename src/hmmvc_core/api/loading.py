@@ -5,10 +5,13 @@ from pathlib import Path
 from hmmvc_core.api.converter import Converter
 from hmmvc_core.api.model import AnyPath
 from hmmvc_core.api.voice import Voice
-from hmmvc_core.storage.models import describe_model
+from hmmvc_core.storage.models import ModelFile
 
 
-def load(path: AnyPath) -> Converter | Voice:
-    """Open a model file. `Converter.load` and `Voice.load` insist on one kind."""
-    is_voice = describe_model(Path(path))["class"] == "Voice"
-    return Voice.load(path) if is_voice else Converter.load(path)
+def load(path: AnyPath, *, method: str | type | None = None) -> Converter | Voice:
+    """Open a model file or a run's folder. `Converter.load` and `Voice.load` insist on one kind.
+
+    A converter that was fitted by a method of your own needs that `method` named again.
+    """
+    file = ModelFile.read(Path(path))
+    return Voice.from_file(file) if file.kind == "voice" else Converter.from_file(file, method)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.storage.models import describe_model, load_model, save_model
+from hmmvc_core.storage.models import ModelFile, save_model
 
 Parameters = TypeVar("Parameters")
 AnyPath = str | PathLike[str]
@@ -28,12 +28,16 @@ class Model(Generic[Parameters]):
     provenance: dict[str, Any] = field(default_factory=dict)  # Settings, input hashes, versions.
 
     @classmethod
-    def load(cls, path: AnyPath) -> Self:
-        """Open a model file."""
-        return cls(load_model(Path(path), cls.kind), describe_model(Path(path))["provenance"])
+    def load(cls, path: AnyPath, *, method: str | type | None = None) -> Self:
+        """Open a model file or a run's folder, naming the `method` if it is your own."""
+        return cls.from_file(ModelFile.read(Path(path)), method)
+
+    @classmethod
+    def from_file(cls, file: ModelFile, method: str | type | None = None) -> Self:
+        return cls(file.build(cls.kind, method), file.provenance)
 
     def save(self, path: AnyPath) -> None:
         """Write a model file. It may replace another model, but no other file."""
-        if Path(path).exists():
-            describe_model(Path(path))
+        if Path(path).is_file():
+            ModelFile.read(Path(path))
         save_model(Path(path), self.parameters, **self.provenance)

@@ -6,7 +6,7 @@ clustering, EM and generation work with whatever `regressors` returns.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -63,6 +63,8 @@ class Regression:
 class NonLinear(Regression):
     """Adds saturating functions of the recent changes, so that jumps carry on unlike ripples."""
 
+    tag: ClassVar[str] = "non-linear"
+
     def regressors(self, history: Floats) -> Floats:
         changes = np.diff(history, axis=-2) / self.step if self.depth > 1 else history
         return np.concatenate([history, np.tanh(changes)], axis=-2)
@@ -70,6 +72,8 @@ class NonLinear(Regression):
 
 class Standard(Regression):
     """The standard HMM: no past, and statics, deltas and delta-deltas as 3 D coefficients."""
+
+    tag: ClassVar[str] = "standard"
 
     def design(self, track: Floats) -> Floats:
         padded = np.pad((track - self.mean) / self.scale, ((1, 1), (0, 0)), mode="edge")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -40,6 +40,8 @@ class VoiceModel:
 
     Methods that take a label look up its `leaves`, unless they are given those of `leaves_for`.
     """
+
+    tag: ClassVar[str] = "voice"
 
     analysis: Analysis
     settings: VoiceSettings

@@ -1,7 +1,7 @@
 """A trained converter: everything that turns one voice into another."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -50,6 +50,8 @@ class Speaker:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ConversionModel:
     """A mapping, and how to make its output heard, unless it maps users' own features."""
+
+    tag: ClassVar[str] = "converter"
 
     method: str
     mapping: Mapping

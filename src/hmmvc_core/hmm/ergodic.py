@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.arrays import Floats, Ints, check_shapes
 from hmmvc_core.hmm import em
 from hmmvc_core.hmm.gaussians import PRIOR_FRAMES, Gaussians, weighted_moments
 from hmmvc_core.hmm.inference import Posterior, forward_backward, viterbi
@@ -27,6 +27,9 @@ class ErgodicHMM:
     transition: Floats  # (K, K)
     emissions: Gaussians
     curve: Floats = field(default_factory=lambda: np.zeros(0))  # Nats a frame, by iteration.
+
+    def __post_init__(self) -> None:
+        check_shapes(self, {"K": len(self.emissions)}, initial="K", transition="K K", curve="N")
 
     def posteriors(self, frames: Floats, *, temperature: float = 1.0) -> Floats:
         """Map (T, D) frames to (T, K) p(s[t] = k | all frames); a higher temperature is softer."""

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from numba import njit
 
-from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.arrays import Floats, Ints, check_shapes
 
 PRIOR_FRAMES = 1.0  # Enough to define an empty state, too little to move a used one.
 _BLOCK_FRAMES = 256
@@ -29,9 +29,7 @@ class Gaussians:
     diagonal: bool = False
 
     def __post_init__(self) -> None:
-        if self.covariances.shape != (*self.means.shape, self.means.shape[-1]):
-            shapes = self.means.shape, self.covariances.shape
-            raise ValueError(f"need shapes (K, D) and (K, D, D); got {shapes}")
+        check_shapes(self, means="K D", covariances="K D D")
 
     def __len__(self) -> int:
         return len(self.means)

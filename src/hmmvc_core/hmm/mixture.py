@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arrays import Floats, check_shapes
 from hmmvc_core.hmm import em
 from hmmvc_core.hmm.gaussians import PRIOR_FRAMES, Gaussians, weighted_moments
 from hmmvc_core.hmm.inference import responsibilities
@@ -21,6 +21,9 @@ class Mixture:
     weights: Floats  # (K,)
     components: Gaussians
     curve: Floats = field(default_factory=lambda: np.zeros(0))  # Nats a frame, by iteration.
+
+    def __post_init__(self) -> None:
+        check_shapes(self, {"K": len(self.components)}, weights="K", curve="N")
 
     @classmethod
     def from_moments(

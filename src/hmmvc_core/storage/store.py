@@ -1,59 +1,87 @@
 """Records in HDF5 files, without pickle.
 
-A record is a dataclass whose fields are arrays, plain values, tuples, string-keyed dictionaries or
-other records. Field and class names are the file format. Reading follows the type annotations,
-so a file can never name code to run.
+A file holds a tree of values: arrays, numbers, strings, tuples and dictionaries. `records` turns
+such a tree back into dataclasses.
 """
 
 import dataclasses
 import io
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Any, TypeVar
 
 import h5py
 import numpy as np
 
 from hmmvc_core.files import replacing
+from hmmvc_core.storage.records import TAG, Node, build, field_types, tag_of
 
 Record = TypeVar("Record")
 
 
 def write(path: Path, record: object, **attributes: object) -> None:
     """Write a record whole or not at all. Equal records give equal bytes."""
-    # HDF5 can crash on closing a file whose disk is full, so it only ever writes to memory.
-    image = io.BytesIO()
-    with h5py.File(image, "w", libver=("v110", "v110")) as file:  # This layout has checksums.
-        file.attrs.update({name: np.bytes_(json.dumps(v)) for name, v in attributes.items()})
-        _put_record(file, record)
-    with replacing(path) as scratch:
-        scratch.write_bytes(image.getbuffer())
+    with creating(path) as file:
+        put_record(file, record, **attributes)
 
 
 def read(path: Path, kind: type[Record]) -> Record:
-    """Read a record of the given class, or of one of its imported subclasses."""
-    with h5py.File(path, locking=False) as file:
-        return _get_record(file, kind)
+    """Read a record of the given class. Any fields that the class lacks are passed over."""
+    with opened(path) as file:
+        return build(kind, get_record(file))
 
 
 def read_field(path: Path, kind: type, name: str) -> Any:
     """Read one field of a record, and none of the others."""
-    with h5py.File(path, locking=False) as file:
-        return _get(file, name, get_type_hints(kind)[name])
+    with opened(path) as file:
+        return build(field_types(kind)[name], _get(file, name))
 
 
 def read_attributes(path: Path) -> dict[str, Any]:
     """Read the attributes given to `write`, and the record's own plain fields."""
-    with h5py.File(path, locking=False) as file:
+    with opened(path) as file:
         return {name: json.loads(value) for name, value in file.attrs.items()}
 
 
-def _put_record(group: h5py.Group, record: Any) -> None:
-    _put(group, "class", type(record).__name__)
+@contextmanager
+def creating(path: Path) -> Iterator[h5py.File]:
+    """Yield an empty file, which appears at `path` if the block succeeds."""
+    # HDF5 can crash on closing a file whose disk is full, so it only ever writes to memory.
+    image = io.BytesIO()
+    with h5py.File(image, "w", libver=("v110", "v110")) as file:  # This layout has checksums.
+        yield file
+    with replacing(path) as scratch:
+        scratch.write_bytes(image.getbuffer())
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[h5py.File]:
+    """Open a file for reading, whoever else has it open."""
+    # Given a name, HDF5 takes locks, and refuses a file that this process has open otherwise.
+    with path.open("rb") as stream, h5py.File(stream) as file:
+        yield file
+
+
+def put_record(group: h5py.Group, record: Any, **attributes: object) -> None:
+    """Fill a group with a record's fields, and with any other plain values."""
+    for name, value in {TAG: tag_of(type(record)), **attributes}.items():
+        put_plain(group, name, value)
     for field in dataclasses.fields(record):
-        _put(group, field.name, getattr(record, field.name))
+        if field.init:
+            _put(group, field.name, getattr(record, field.name))
+
+
+def put_plain(group: h5py.Group, name: str, value: Any) -> None:
+    """Store a value that JSON can hold."""
+    group.attrs[name] = np.bytes_(json.dumps(value, default=lambda number: number.item()))
+
+
+def get_record(group: h5py.Group) -> Node:
+    """Read all that a record's group holds, as a tree of values."""
+    return {name: _get(group, name) for name in [*group.attrs, *group]}
 
 
 def _put(group: h5py.Group, name: str, value: Any) -> None:
@@ -61,13 +89,18 @@ def _put(group: h5py.Group, name: str, value: Any) -> None:
         checked = value.ndim > 0 and value.size > 0
         group.create_dataset(name, data=value, track_times=False, fletcher32=checked)
     elif dataclasses.is_dataclass(value):
-        _put_record(group.create_group(name), value)
+        put_record(group.create_group(name), value)
     elif _is_plain(value):
-        group.attrs[name] = np.bytes_(json.dumps(value, default=lambda number: number.item()))
+        put_plain(group, name, value)
     elif isinstance(value, dict):  # Keys may be users' text, which HDF5 names cannot hold.
         items = group.create_group(name)
         _put(items, "keys", tuple(value))
         _put(items, "values", tuple(value.values()))
+    elif not isinstance(value, tuple | list):
+        raise TypeError(
+            f"{name} is a {type(value).__name__}, but only arrays, numbers, strings, and tuples, "
+            "dictionaries or dataclasses of them can be saved"
+        )
     elif _is_ragged(value):  # Two datasets, where thousands would be slow.
         rows = group.create_group(name)
         _put(rows, "ends", np.cumsum([len(array) for array in value]))
@@ -79,8 +112,10 @@ def _put(group: h5py.Group, name: str, value: Any) -> None:
 
 
 def _is_plain(value: Any) -> bool:
-    if isinstance(value, tuple | list | dict):
-        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
+    if isinstance(value, dict):  # JSON would turn other keys into strings.
+        return all(isinstance(key, str) and _is_plain(item) for key, item in value.items())
+    if isinstance(value, tuple | list):
+        return all(map(_is_plain, value))
     return isinstance(value, str | int | float | np.generic | NoneType)
 
 
@@ -89,41 +124,26 @@ def _is_ragged(values: Any) -> bool:
     return arrays and len({(value.dtype, value.shape[1:]) for value in values}) == 1
 
 
-def _get_record(group: h5py.Group, kind: type[Record]) -> Record:
-    name = json.loads(group.attrs["class"])
-    found = {member.__name__: member for member in _family(kind)}.get(name, kind)
-    hints = get_type_hints(found)
-    return found(**{f.name: _get(group, f.name, hints[f.name]) for f in dataclasses.fields(found)})
-
-
-def _get(group: h5py.Group, name: str, hint: Any) -> Any:
-    if isinstance(hint, UnionType):
-        hint = get_args(hint)[0]  # X | None
+def _get(group: h5py.Group, name: str) -> Any:
     if name in group.attrs:
         return _with_tuples(json.loads(group.attrs[name]))
+    if not isinstance(group.get(name, getlink=True), h5py.HardLink):
+        raise ValueError(f"{name} is missing, or is a link")
     node = group[name]
     if isinstance(node, h5py.Dataset):
+        if node.external or node.id.get_storage_size() < node.nbytes:
+            raise ValueError(f"the values of {name} are not in the file")
         return node[...]
-    if "class" in node.attrs:
-        return _get_record(node, hint)
-    hints = get_args(hint)
-    if get_origin(hint) is dict:
-        values = _get(node, "values", tuple[hints[1], ...])  # type: ignore[valid-type]
-        return dict(zip(_get(node, "keys", tuple), values, strict=True))
+    if TAG in node.attrs:
+        return get_record(node)
+    if "values" in node or "values" in node.attrs:
+        return dict(zip(_get(node, "keys"), _get(node, "values"), strict=True))
     if "ends" in node:
-        return tuple(np.split(node["rows"][...], node["ends"][:-1]))
-    count = len(node) + len(node.attrs)
-    hints = hints[:1] * count if hints[-1] is Ellipsis else hints
-    return tuple(_get(node, str(index), item) for index, item in enumerate(hints))
+        return tuple(np.split(_get(node, "rows"), _get(node, "ends")[:-1]))
+    return tuple(_get(node, str(index)) for index in range(len(node) + len(node.attrs)))
 
 
 def _with_tuples(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _with_tuples(item) for key, item in value.items()}
     return tuple(map(_with_tuples, value)) if isinstance(value, list) else value
-
-
-def _family(kind: Any) -> Iterator[Any]:
-    yield kind
-    for child in kind.__subclasses__():
-        yield from _family(child)
