@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hmmvc_core.evaluation.opinions import Rating, holm, opinions, rank_tests
+from hmmvc_core.evaluation.opinions import Rating, opinions, rank_tests
 
 
 def made_up(**scores):
@@ -48,7 +48,8 @@ def test_systems_without_a_common_listener_are_not_tested():
     assert rank_tests(made_up(a=[[3]]), ["a", "b"]) == []
 
 
-def test_holm_steps_down_and_never_reorders():
-    adjusted = holm(np.array([0.04, 0.01, 0.03, 0.005, 0.9]))
-    assert adjusted == pytest.approx([0.09, 0.04, 0.09, 0.025, 0.9])
-    assert holm(np.array([0.6, 0.7])).tolist() == [1, 1]
+def test_one_listener_gets_no_interval():
+    [alone] = opinions(made_up(a=[[1, 3, 5]]))
+    [both] = opinions(made_up(a=[[1, 3, 5]] * 2))
+    assert np.isnan(alone.interval.low)
+    assert both.interval.low < alone.interval.mean == 3

@@ -2,17 +2,15 @@
 
 import csv
 import json
+import zipfile
 
 import pytest
-from click.testing import CliRunner
 from listening.tones import build, record
-from report.browser import AWKWARD, fits, phone
 
-from hmmvc_core.cli.listen import listen
 from hmmvc_core.errors import InputError
 from hmmvc_core.listening.analysis import MADE_UP, analyse_test
 from hmmvc_core.listening.answers import read_sheets
-from hmmvc_core.listening.design import Key
+from hmmvc_core.report.plotting import wrapped
 
 
 @pytest.fixture
@@ -74,9 +72,7 @@ def test_files_as_listeners_really_return_them(key, tmp_path):
         "partial.json.txt: it answers only 3 of 6",
         "empty.json: it holds no answers",
         "foreign.json: it belongs to another test",
-        "edited.json: it is damaged",
-        "cut.json: it is damaged",
-        "list.json: it is damaged",
+        "not results files: in/cut.json, in/edited.json, in/list.json.",
         "renumbered.json: it answers questions that listener 6 was not asked",
         "These hold made-up answers",
         "2 sessions used listener number 1",
@@ -94,68 +90,27 @@ def test_nothing_to_analyse_is_an_error(key, tmp_path):
         analyse_test(tmp_path / "test/page", [tmp_path / "in"])
 
 
-def answer(page, score):
-    assert page.locator("#next").is_disabled()
-    assert page.locator("[name=score]").first.is_disabled()
-    for player in page.locator(".player:visible").all():
-        player.dispatch_event("click")
-        page.wait_for_selector(f"#{player.get_attribute('id')}.heard")
-    page.check(f"[name=score][value='{score}']")
-    page.click("#next")
+def test_zip_files_and_any_ending_are_read_and_all_else_is_named(key, tmp_path):
+    folder = tmp_path / "in"
+    for listener, name in enumerate(["no ending", "2.json.bin"], 1):
+        make_up(folder / name, key, listener)
+    make_up(tmp_path / "3.json", key, 3)
+    with zipfile.ZipFile(folder / "mail.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(tmp_path / "3.json", "answers/3.json")
+        archive.writestr("__MACOSX/._3.json", "")
+        archive.writestr("huge.json", " " * 2**24)
+    (folder / "cut.zip").write_bytes((folder / "mail.zip").read_bytes()[:-30])
+    (folder / "screenshot.png").write_bytes(b"\x89PNG\xff")
+
+    findings, remarks = analyse_test(tmp_path / "test", [folder])
+    assert len({rating.listener for rating in findings[0].ratings}) == 3
+    assert "cut.zip, mail.zip/huge.json, screenshot.png." in remarks[0]
+    page = (tmp_path / "test/analysis/results.html").read_text()
+    assert "With 3 listeners, no difference can reach p &lt; 0.05" in page
+    assert "mail.zip/answers/3.json" in page
+    assert str(tmp_path) not in page
 
 
-def test_a_whole_test_is_taken_in_a_browser_and_analysed(tmp_path):
-    name, folder = AWKWARD.replace("/", ""), tmp_path / "test"
-    source = record(tmp_path / name, 2, prefix=f"{name} ")
-    target = record(tmp_path / "target", 2, hz=400)
-    runner = CliRunner()
-    arguments = ["build", str(source), "--target", str(target), "-o", str(folder)]
-    assert "answers 4 questions" in runner.invoke(listen, arguments).output
-    system_of = {trial.clip: trial.system for trial in Key.of(folder).lists[1]}
-
-    with phone() as page:
-        page.goto((folder / "page/index.html").as_uri() + "?listener=2")
-        page.click("text=Start")
-        for place in range(4):
-            if place == 3:
-                page.reload()
-            assert f"Question {place + 1} of 4" in page.inner_text("#place")
-            assert page.locator("#reference").is_visible() == (place >= 2)
-            clip = page.get_attribute("#clip audio", "src")[len("audio/") : -len(".wav")]
-            answer(page, 5 if system_of[clip] == "natural" else 2)
-            assert fits(page)
-        page.click("#review")
-        assert page.locator("[name=score]:checked").count() == 1
-        page.click("#next")
-        with page.expect_download() as download:
-            page.click("#save")
-        download.value.save_as(tmp_path / "saved.json")
-
-        output = runner.invoke(
-            listen, ["analyse", str(folder), str(tmp_path / "saved.json")]
-        ).output
-        assert output.count(MADE_UP) == 2
-        means = [(row["system"], row["mean"]) for row in table(folder / "analysis/opinions.csv")]
-        assert means == [("natural", "5"), (f"'{name}", "2")] * 2
-        page.goto((folder / "analysis/results.html").as_uri())
-        assert page.locator("#made-up").is_visible()
-        assert name in page.text_content("#table-similarity")
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 2
-        assert fits(page)
-
-
-def test_the_page_warns_of_missing_audio_and_of_storage_that_fails(key, tmp_path):
-    page_file = tmp_path / "index.html"
-    page_file.write_bytes((tmp_path / "test/page/index.html").read_bytes())
-    with phone() as page:
-        page.goto(page_file.as_uri())
-        page.fill("#number", "1")
-        page.click("text=Start")
-        page.wait_for_selector("#problem:has-text('did not load')")
-
-        page.add_init_script("Storage.prototype.setItem = () => { throw Error('full') }")
-        page.goto((tmp_path / "test/page/index.html").as_uri() + "?listener=2")
-        page.click("text=Start")
-        answer(page, 3)
-        assert "cannot keep your answers" in page.inner_text("#problem")
-        assert "Question 2 of 6" in page.inner_text("#place")
+def test_long_names_stay_apart_in_the_plot():
+    names = [f"slt-to-bdl_lse_states-{states}_train-150_seed-0_and-more" for states in (8, 32)]
+    assert [wrapped(name).replace("\n", "") for name in names] == names

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from report.browser import AWKWARD, fits, phone
+from pages.browser import AWKWARD
 from report.made_up import example, result, tree
 
 from hmmvc_core.report.contents import Clip, Contents, Curve, Example
@@ -48,23 +48,6 @@ def awkward():
 @pytest.fixture(scope="module")
 def files(awkward):
     return render(awkward)
-
-
-def test_the_page_works_alone_on_a_phone_and_keeps_text_as_text(files, tmp_path):
-    (tmp_path / "report.html").write_bytes(files["report.html"])
-    with phone() as page:
-        page.goto((tmp_path / "report.html").as_uri())
-        page.wait_for_function("[...document.querySelectorAll('audio')].every(a => a.readyState)")
-        durations = page.eval_on_selector_all("audio", "all => all.map(a => a.duration)")
-        assert durations == pytest.approx([0.5, 0.5], abs=0.01)
-        # Two spectrograms, the posteriors and the plot.
-        assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True] * 4
-        assert page.locator("script").count() == 0
-        for place in ("h1", "q", ".remarks li", ".tree code", "pre", "#table-worst", ".versions"):
-            assert AWKWARD in page.locator(place).first.text_content()
-        assert page.locator("#synthetic").is_visible()
-        assert page.locator("section").first.get_attribute("id") == "verdict"
-        assert fits(page)
 
 
 def test_the_same_contents_give_the_same_bytes(awkward, files):

@@ -52,7 +52,7 @@ def build(
 @click.argument("test", type=options.PATH)
 @click.argument("results", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 def analyse(test: Path, results: tuple[Path, ...]) -> None:
-    """Analyse RESULTS, the files that listeners of TEST saved, or folders of them."""
+    """Analyse RESULTS, the files that listeners of TEST saved, or folders or ZIPs of them."""
     from hmmvc_core.listening.analysis import ANALYSIS_FOLDER, analyse_test
     from hmmvc_core.report.formats import one_line
 
@@ -65,4 +65,6 @@ def analyse(test: Path, results: tuple[Path, ...]) -> None:
         for system, mean, median, _ in table.rows:
             interval = f" ({mean.detail})" if mean.detail else ""
             click.echo(f"  {mean.text}{interval}, median {median.text:3}  {one_line(system.text)}")
+        for caution in finding.cautions():
+            click.echo(f"  {caution}")
     click.echo(f"See {click.format_filename(test / ANALYSIS_FOLDER / 'results.html')}")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from hmmvc_core.arrays import Floats
 
 N_RESAMPLES = 2000
-_PERCENTILES = 2.5, 97.5
+_QUANTILES = np.array([0.025, 0.975])
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,11 @@ class Interval:
     """A mean and its 95% interval, whose ends are NaN if there was nothing to resample."""
 
     mean: float
-    low: float
-    high: float
+    low: float = np.nan
+    high: float = np.nan
+
+    def __neg__(self) -> "Interval":
+        return Interval(-self.mean, -self.high, -self.low)
 
     @property
     def sign(self) -> int:
@@ -42,24 +45,37 @@ def mean_interval(
         weights: (N,) positive weights; equal by default.
     """
     weights = np.ones(len(values)) if weights is None else weights
-    mean = float(np.average(values, weights=weights))
     cells = tuple(np.unique(levels, return_inverse=True)[1] for levels in factors)
-    sizes = [int(levels.max()) + 1 for levels in cells]
-    if max(sizes) == 1:
-        return Interval(mean, np.nan, np.nan)
-
-    sums = np.zeros((2, *sizes))
+    sums = np.zeros((2, *(int(levels.max()) + 1 for levels in cells)))
     np.add.at(sums[0], cells, weights * values)
     np.add.at(sums[1], cells, weights)
+    return grid_interval(*sums)
+
+
+def grid_interval(totals: Floats, weights: Floats) -> Interval:
+    """`mean_interval` of weighted values that are summed into a grid, with an axis a factor.
+
+    An empty cell has a total and a weight of 0. At least one cell must be filled.
+    """
+    mean = float(totals.sum() / weights.sum())
+    sums = np.array([totals, weights])
+    if not weights.all():  # A level without any value must not use up draws.
+        sums = sums[np.ix_([0, 1], *map(np.unique, np.nonzero(weights)))]
+    sizes = sums.shape[1:]
+    if max(sizes) == 1:
+        return Interval(mean)
+
     drawn = sums @ _draws(sizes[-1], len(sizes) - 1)
     for factor in reversed(range(len(sizes) - 1)):
         drawn = (drawn * _draws(sizes[factor], factor)).sum(axis=-2)
-    totals, weight = drawn[:, drawn[1] > 0]  # A resample of a sparse design may hit no value.
-    low, high = np.percentile(totals / weight, _PERCENTILES)
+    hit = drawn[1] > 0  # A resample of a sparse design may hit no value.
+    means = np.sort(drawn[0][hit] / drawn[1][hit])
+    # This equals np.quantile, which is too slow for every pair of systems in a large sweep.
+    low, high = np.interp(_QUANTILES * (len(means) - 1), np.arange(len(means)), means)
     return Interval(mean, float(low), float(high))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _draws(n_levels: int, factor: int) -> Floats:
     """(n_levels, N_RESAMPLES) how often each resample draws each level."""
     rng = np.random.default_rng(factor)

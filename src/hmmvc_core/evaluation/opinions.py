@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import wilcoxon
 
-from hmmvc_core.arrays import Floats
 from hmmvc_core.evaluation.intervals import Interval, mean_interval
+from hmmvc_core.evaluation.significance import holm, signed_rank_p
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +26,7 @@ class Opinion:
     """What the listeners made of one system."""
 
     system: str
-    interval: Interval  # Over listeners and sentences.
+    interval: Interval  # Over listeners and sentences. One listener says nothing about others.
     median: float
     n_ratings: int
 
@@ -52,11 +51,12 @@ def opinions(ratings: Sequence[Rating]) -> list[Opinion]:
     summaries = []
     for system, own in by_system.items():
         scores = np.array([rating.score for rating in own], np.float64)
-        factors = [rating.listener for rating in own], [rating.sentence for rating in own]
+        listeners = [rating.listener for rating in own]
+        interval = mean_interval(scores, [listeners, [rating.sentence for rating in own]])
         summaries.append(
             Opinion(
                 system=system,
-                interval=mean_interval(scores, factors),
+                interval=interval if len(set(listeners)) > 1 else Interval(interval.mean),
                 median=float(np.median(scores)),
                 n_ratings=len(own),
             )
@@ -77,8 +77,7 @@ def rank_tests(ratings: Sequence[Rating], systems: Sequence[str]) -> list[RankTe
         ours, theirs = scores[system], scores[other]
         if listeners := sorted(ours.keys() & theirs.keys()):
             gaps = np.array([np.mean(ours[each]) - np.mean(theirs[each]) for each in listeners])
-            ranked = gaps.round(9)  # Rounding errors must not break ties.
-            p = float(wilcoxon(ranked).pvalue) if np.count_nonzero(ranked) > 1 else 1.0
+            p = signed_rank_p(gaps)
             tests.append(
                 RankTest(
                     system=system,
@@ -91,11 +90,3 @@ def rank_tests(ratings: Sequence[Rating], systems: Sequence[str]) -> list[RankTe
             )
     adjusted = holm(np.array([test.p for test in tests]))
     return [replace(test, p_holm=float(p)) for test, p in zip(tests, adjusted, strict=True)]
-
-
-def holm(p: Floats) -> Floats:
-    """Adjust p-values so that they bound the chance of any false finding (Holm, 1979)."""
-    order = np.argsort(p)
-    adjusted = np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-    return np.minimum(adjusted, 1)

@@ -7,25 +7,27 @@ from pathlib import Path
 from matplotlib.axes import Axes
 
 from hmmvc_core.evaluation.opinions import Opinion, RankTest, Rating, opinions, rank_tests
+from hmmvc_core.evaluation.significance import LEVEL, fewest_for_significance
 from hmmvc_core.hashes import digest
 from hmmvc_core.listening.answers import Sheet, read_sheets
-from hmmvc_core.listening.design import QUESTIONS, SCORES, Key
+from hmmvc_core.listening.design import QUESTIONS, SCORES, Key, Wording
+from hmmvc_core.listening.sources import NATURAL
 from hmmvc_core.report.formats import (
     Cell,
     Table,
+    counted,
     interval_cell,
     number,
-    one_line,
+    p_value,
     to_csv,
     to_html,
     to_latex,
 )
-from hmmvc_core.report.plotting import Plot, plot
+from hmmvc_core.report.plotting import Plot, ranking_plot
 from hmmvc_core.storage.ledger import Ledger
 
 ANALYSIS_FOLDER = "analysis"
 MADE_UP = "Made-up answers: not from listeners"
-_SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,10 +45,12 @@ class Finding:
         return MADE_UP if self.made_up else ""
 
     def scores_table(self) -> Table:
+        lowest, *_, highest = self.wording.scale
         return Table(
             name=self.question,
             title=self.question.capitalize(),
-            caption="From 1 to 5, with 95% bootstrap intervals over listeners and sentences.",
+            caption=f"From 1 ({lowest.lower()}) to 5 ({highest.lower()}), with any 95% bootstrap "
+            "intervals over listeners and sentences.",
             header=["System", "Mean", "Median", "Ratings"],
             rows=[
                 [
@@ -63,35 +67,53 @@ class Finding:
         return Table(
             name=f"{self.question}_tests",
             title=f"Rank tests of {self.question}",
-            caption="Wilcoxon's signed-rank test on each listener's means, with Holm's correction "
-            f"for the number of pairs. Bold differences have a corrected p under {_SIGNIFICANCE}.",
+            caption="Wilcoxon's exact signed-rank test on each listener's means, with Holm's "
+            f"correction for the number of pairs. Bold differences have a p under {LEVEL}.",
             header=["System", "Difference", "Corrected p", "Listeners"],
             rows=[
                 [
                     Cell(test.system, f"against {test.other}"),
                     Cell(number(test.difference, 2, signed=True), mark=_mark(test)),
-                    Cell(f"{test.p_holm:.2g}"),
+                    Cell(p_value(test.p_holm)),
                     Cell(str(test.n_listeners)),
                 ]
                 for test in self.tests
             ],
         )
 
-    def plot(self) -> Plot:
-        caption = f"Mean {self.question} with 95% intervals; the diamonds are medians."
-        height = 1.2 + 0.35 * len(self.opinions)
-        return plot(self.question, caption, self._draw, warning=self.warning, height=height)
+    @property
+    def wording(self) -> Wording:
+        return QUESTIONS[self.question]
 
-    def _draw(self, axes: Axes) -> None:
-        rows = range(len(self.opinions))
-        mean, low, high = zip(*(astuple(each.interval) for each in self.opinions), strict=True)
-        axes.plot([each.median for each in self.opinions], rows, "D", color="0.75", markersize=8)
-        (dots,) = axes.plot(mean, rows, "o")
-        axes.hlines(rows, low, high, color=dots.get_color(), zorder=3)
-        axes.set_yticks(rows, [one_line(each.system, 24) for each in self.opinions])
-        axes.set(xticks=SCORES, xlim=(0.8, 5.2), ylim=(len(rows) - 0.5, -0.5))
-        axes.set_xlabel(self.question.capitalize())
-        axes.grid(axis="x")
+    def cautions(self) -> list[str]:
+        """What so few listeners cannot show."""
+        n_listeners = len({rating.listener for rating in self.ratings})
+        cautions = []
+        if n_listeners == 1:
+            cautions.append("One listener says nothing about others, so there are no intervals.")
+        needed = fewest_for_significance(len(self.tests)) if self.tests else 0
+        if n_listeners < needed:
+            cautions.append(
+                f"With {counted(n_listeners, 'listener')}, no difference can reach p < {LEVEL}, "
+                f"however large it is. Comparing {len(self.opinions)} systems takes at least "
+                f"{needed} listeners."
+            )
+        return cautions
+
+    def plot(self) -> Plot:
+        return ranking_plot(
+            self.question,
+            f"Mean {self.question} with any 95% intervals; the diamonds are medians.",
+            {each.system: each.interval for each in self.opinions},
+            axis=f"{self.question.capitalize()}, from 1 to 5",
+            warning=self.warning,
+            decorate=self._add_scale,
+        )
+
+    def _add_scale(self, axes: Axes) -> None:
+        medians = [each.median for each in self.opinions]
+        axes.plot(medians, range(len(medians)), "D", color="0.75", markersize=8, zorder=1)
+        axes.set(xticks=SCORES, xlim=(0.8, 5.2))
 
 
 def analyse_test(folder: Path, sources: Sequence[Path]) -> tuple[list[Finding], list[str]]:
@@ -121,7 +143,9 @@ def analyse_test(folder: Path, sources: Sequence[Path]) -> tuple[list[Finding], 
         files[f"figures/{figure.name}.pdf"] = figure.pdf
     files["results.html"] = to_html(
         "opinions.html",
-        sections=sections,
+        sections=list(zip(findings, sections, strict=True)),
+        natural=NATURAL if NATURAL in key.systems else None,
+        files=sorted(files),
         n_listeners=len(sheets),
         remarks=remarks,
         made_up=made_up,
@@ -147,7 +171,7 @@ def _ratings(sheets: Sequence[Sheet], key: Key, question: str) -> list[Rating]:
 
 
 def _mark(test: RankTest) -> str:
-    if test.p_holm >= _SIGNIFICANCE:
+    if test.p_holm >= LEVEL:
         return ""
     return "better" if test.difference > 0 else "worse"
 

@@ -1,18 +1,20 @@
 """Reading the results files that listeners return, in whatever state they come."""
 
 import json
+import zipfile
+import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jsonschema
 
-from hmmvc_core.corpus.names import listed, walk
+from hmmvc_core.corpus.names import listed
 from hmmvc_core.errors import InputError
-from hmmvc_core.files import read_text
 from hmmvc_core.listening.design import SCORES, Key
 
+_MAX_BYTES = 2**20
 _FIELDS = {
     "test": {"type": "string"},
     "session": {"type": "string"},
@@ -26,11 +28,15 @@ _FORMAT = jsonschema.Draft202012Validator(
 )
 
 
+class _NotResultsError(Exception):
+    """A file is damaged, or was never a results file."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Sheet:
     """One results file."""
 
-    path: Path
+    name: str  # Without the folders above those that were named, since reports are shared.
     session: str  # Drawn at random when someone starts the test.
     listener: int
     revision: int  # Rises with every answer that is given or changed.
@@ -40,13 +46,16 @@ class Sheet:
 
 def read_sheets(sources: Sequence[Path], key: Key) -> tuple[list[Sheet], list[str]]:
     """Return each session's latest file, and remarks on all that is amiss or was left out."""
-    found = (walk(path, {".json", ".txt"}) if path.is_dir() else [path] for path in sources)
-    sheets, remarks = [], []
-    for path in dict.fromkeys(path for paths in found for path in paths):
+    sheets, remarks, strangers = [], [], []
+    for name, content in _returned_files(sources):
         try:
-            sheets.append(_read_sheet(path, key))
+            sheets.append(_read_sheet(name, content, key))
+        except _NotResultsError:
+            strangers.append(name)
         except InputError as error:
             remarks.append(f"Left out {error}")
+    if strangers:
+        remarks.append(f"Left out as damaged, or not results files: {listed(strangers)}.")
     if not sheets:
         advice = f"{listed([str(path) for path in sources])}: no answers to this test are there."
         raise InputError("\n  ".join([f"{advice} Name the files that listeners saved.", *remarks]))
@@ -54,29 +63,66 @@ def read_sheets(sources: Sequence[Path], key: Key) -> tuple[list[Sheet], list[st
     latest: dict[str, Sheet] = {}
     for sheet in sorted(sheets, key=lambda sheet: -sheet.revision):
         if (kept := latest.setdefault(sheet.session, sheet)) is not sheet:
-            remarks.append(f"Left out {sheet.path}: it is a copy or earlier save of {kept.path}.")
+            remarks.append(f"Left out {sheet.name}: it is a copy or earlier save of {kept.name}.")
     sheets = sorted(latest.values(), key=lambda sheet: (sheet.listener, sheet.session))
-    if made_up := [str(sheet.path) for sheet in sheets if sheet.made_up]:
+    if made_up := [sheet.name for sheet in sheets if sheet.made_up]:
         remarks.append(f"These hold made-up answers: {listed(made_up, 5)}.")
     return sheets, remarks + _imbalances(sheets, key)
 
 
-def _read_sheet(path: Path, key: Key) -> Sheet:
+def _returned_files(sources: Sequence[Path]) -> Iterator[tuple[str, bytes]]:
+    """The name and the first bytes of every file, whatever its ending, and inside ZIP files too."""
+    names: dict[Path, Path] = {}
+    for source in sources:
+        if source.is_dir():
+            inside = sorted(path.relative_to(source) for path in source.rglob("*"))
+            shown = Path(source.name if len(sources) > 1 else "")
+            names |= {(source / path).resolve(): shown / path for path in inside if _is_seen(path)}
+        else:
+            names.setdefault(source.resolve(), Path(source.name))
+    for path, name in names.items():
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(_MAX_BYTES)
+            yield from _unpacked(path, name) or [(name.as_posix(), start)]
+
+
+def _unpacked(path: Path, name: Path) -> list[tuple[str, bytes]]:
+    """The members of a ZIP file. Any other file has none, and nor has a damaged or locked one."""
+    members = []
     try:
-        saved = json.loads(read_text(path, limit_mb=1))
-    except (ValueError, RecursionError):
-        saved = None
+        with zipfile.ZipFile(path) as archive:
+            for member in archive.infolist():
+                if not member.is_dir() and _is_seen(Path(member.filename)):
+                    with archive.open(member) as file:
+                        start = file.read(_MAX_BYTES) if member.file_size <= _MAX_BYTES else b""
+                    members.append((f"{name.as_posix()}/{member.filename}", start))
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError):
+        return []
+    return members
+
+
+def _is_seen(path: Path) -> bool:
+    """Whether a person would see the file. Systems leave hidden ones of their own about."""
+    return not any(part.startswith(".") for part in path.parts)
+
+
+def _read_sheet(name: str, content: bytes, key: Key) -> Sheet:
+    try:
+        saved = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise _NotResultsError from error
     if not _FORMAT.is_valid(saved):
-        raise InputError(f"{path}: it is damaged, or is not a results file.")
+        raise _NotResultsError
     if saved["test"] != key.test:
-        raise InputError(f"{path}: it belongs to another test.")
+        raise InputError(f"{name}: it belongs to another test.")
     listener = int(saved["listener"])
     if not saved["answers"]:
-        raise InputError(f"{path}: it holds no answers.")
+        raise InputError(f"{name}: it holds no answers.")
     if not saved["answers"].keys() <= key.trials_of(listener).keys():
-        raise InputError(f"{path}: it answers questions that listener {listener} was not asked.")
+        raise InputError(f"{name}: it answers questions that listener {listener} was not asked.")
     return Sheet(
-        path=path,
+        name=name,
         session=saved["session"],
         listener=listener,
         revision=saved["revision"],
@@ -88,7 +134,7 @@ def _read_sheet(path: Path, key: Key) -> Sheet:
 def _imbalances(sheets: Sequence[Sheet], key: Key) -> list[str]:
     n_lists, n_trials = len(key.lists), len(key.lists[0])
     remarks = [
-        f"{sheet.path}: it answers only {len(sheet.answers)} of {n_trials} questions. They count."
+        f"{sheet.name}: it answers only {len(sheet.answers)} of {n_trials} questions. They count."
         for sheet in sheets
         if len(sheet.answers) < n_trials
     ]

@@ -1,6 +1,7 @@
 """Building a listening test: a static page for listeners, and a key that stays behind."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from hmmvc_core.corpus.names import find_audio
 from hmmvc_core.errors import InputError
 from hmmvc_core.hashes import digest, file_digest
-from hmmvc_core.listening.design import KEY_FILE, Key, choose_sentences, latin_square
+from hmmvc_core.listening.design import KEY_FILE, QUESTIONS, Key, choose_sentences, latin_square
 from hmmvc_core.listening.loudness import matched_wavs
 from hmmvc_core.listening.sources import NATURAL, common_recordings, find_systems, joined
 from hmmvc_core.report.formats import to_html
@@ -30,7 +31,7 @@ def build_test(
         seed: Decides which sentences those are.
     """
     rng = np.random.default_rng(seed)
-    spoken = common_recordings(find_systems(sources))
+    spoken = common_recordings(find_systems(sources, target))
     natural = find_audio(target) if target else {}
     spoken = joined(spoken, NATURAL, natural) or spoken
     systems = list(next(iter(spoken.values())))
@@ -55,10 +56,9 @@ def build_test(
     wavs = matched_wavs(list(dict.fromkeys(paths)))
     names = [*clip_names.values(), *reference_names.values()]
     lists = [[trial.blinded() for trial in trials] for trials in key.lists]
-    files = {
-        KEY_FILE: key.to_json(),
-        f"{PAGE_FOLDER}/index.html": to_html("listening.html", test=key.test, lists=lists),
-    }
+    questions = {name: asdict(wording) for name, wording in QUESTIONS.items()}
+    page = to_html("listening.html", test=key.test, lists=lists, questions=questions)
+    files = {KEY_FILE: key.to_json(), f"{PAGE_FOLDER}/index.html": page}
     # In order of name, since the files' times would otherwise group them by system.
     for name, path in sorted(zip(names, paths, strict=True)):
         files[f"{PAGE_FOLDER}/audio/{name}.wav"] = wavs[path]

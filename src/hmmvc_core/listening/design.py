@@ -11,8 +11,43 @@ import numpy as np
 from hmmvc_core.errors import InputError
 
 KEY_FILE = "key.json"
-NATURALNESS, SIMILARITY = QUESTIONS = "naturalness", "similarity"
+NATURALNESS, SIMILARITY = "naturalness", "similarity"
 SCORES = range(1, 6)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wording:
+    """A question as listeners read it."""
+
+    text: str
+    advice: str
+    scale: Sequence[str]  # What each of the `SCORES` means.
+
+
+QUESTIONS = {
+    NATURALNESS: Wording(
+        text="How natural does this speech sound?",
+        advice="Judge how much it sounds like a real person speaking, not what is said.",
+        scale=(
+            "Completely unnatural",
+            "Mostly unnatural",
+            "Equally natural and unnatural",
+            "Mostly natural",
+            "Completely natural",
+        ),
+    ),
+    SIMILARITY: Wording(
+        text="Is the sample spoken by the same person as the reference?",
+        advice="Judge only who is speaking, not the words or the quality of the sound.",
+        scale=(
+            "Surely a different person",
+            "Probably a different person",
+            "Cannot tell",
+            "Probably the same person",
+            "Surely the same person",
+        ),
+    ),
+}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,7 +58,13 @@ def number(value: float, digits: int, *, signed: bool = False) -> str:
     """Format a figure for people."""
     if not np.isfinite(value):
         return MISSING
-    return f"{value:{'+' if signed else ''}.{digits}f}".replace("-", "\N{MINUS SIGN}")
+    sign = "+" if signed and round(value, digits) else ""
+    return f"{value:{sign}z.{digits}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def p_value(p: float) -> str:
+    """Format a p-value. It is rounded down, so that 0.0499 does not read as 0.05."""
+    return "< 0.001" if p < 0.001 else number(np.floor(1000 * p + 1e-9) / 1000, 3)
 
 
 def interval_cell(interval: Interval, digits: int, *, signed: bool = False, mark: str = "") -> Cell:
@@ -70,7 +76,7 @@ def interval_cell(interval: Interval, digits: int, *, signed: bool = False, mark
     return Cell(mean, "" if low == MISSING else f"{low} to {high}", mark)
 
 
-def one_line(text: object, limit: int = 120) -> str:
+def one_line(text: object, limit: int = 300) -> str:
     """Return text that any font and markup can hold, cut in the middle if it is too long."""
     line = str(text)
     if len(line) > limit:

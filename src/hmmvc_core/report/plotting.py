@@ -1,17 +1,19 @@
 """Plots for papers. Import this only to plot something: matplotlib is slow to load."""
 
 import io
+import textwrap
 import threading
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import astuple, dataclass
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from hmmvc_core.report.formats import data_uri
+from hmmvc_core.evaluation.intervals import Interval
+from hmmvc_core.report.formats import data_uri, one_line
 
 # Okabe and Ito's colours, which people with any colour vision can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
@@ -28,6 +30,7 @@ _STYLE = {
     "legend.fontsize": 9,
     "lines.markersize": 4.5,
 }
+_LABEL_WIDTH = 30
 _LOCK = threading.Lock()  # Styles are global.
 
 
@@ -54,3 +57,34 @@ def plot(
         figure.set_layout_engine("none")  # It is laid out already.
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Plot(name, caption, data_uri("image/svg+xml", svg.getvalue()), pdf.getvalue())
+
+
+def ranking_plot(
+    name: str,
+    caption: str,
+    intervals: Mapping[str, Interval],
+    *,
+    axis: str,
+    warning: str,
+    decorate: Callable[[Axes], None],
+) -> Plot:
+    """Plot one named interval a row, from the top down. `decorate` may add to the axes."""
+    labels = [wrapped(label) for label in intervals]
+    rows = range(len(labels))
+
+    def draw(axes: Axes) -> None:
+        mean, low, high = zip(*map(astuple, intervals.values()), strict=True)
+        (dots,) = axes.plot(mean, rows, "o")
+        axes.hlines(rows, low, high, color=dots.get_color())
+        axes.set_yticks(rows, labels, fontsize=9)
+        axes.set(xlabel=axis, ylim=(len(rows) - 0.5, -0.5))
+        axes.grid(axis="x")
+        decorate(axes)
+
+    row_height = 0.12 + 0.15 * max(label.count("\n") + 1 for label in labels)
+    return plot(name, caption, draw, warning=warning, height=1.2 + row_height * len(rows))
+
+
+def wrapped(label: str) -> str:
+    """Break a label into lines. Cutting it short could make two labels alike."""
+    return textwrap.fill(one_line(label), _LABEL_WIDTH)
