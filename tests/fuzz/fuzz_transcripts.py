@@ -27,7 +27,7 @@ def check_stems(stems):
     assert stems
     for stem in stems:
         assert stem.strip()
-        assert "/" not in stem
+        assert all(stem.split("/"))
         assert unicodedata.is_normalized("NFC", stem)
 
 

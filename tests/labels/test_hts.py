@@ -4,7 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmmvc_core.errors import InputError
-from hmmvc_core.labels.hts import Label, check_duration, format_states, parse_label, parse_labels
+from hmmvc_core.labels.hts import (
+    SILENCES,
+    Label,
+    check_duration,
+    format_states,
+    parse_label,
+    parse_labels,
+)
 from hmmvc_core.storage import store
 
 CONTEXTS = "x^x-pau+A=x@1;2|x", "x^pau-A+x=x@1;2|x"
@@ -24,6 +31,10 @@ MASTER = '#!MLF!#\n"*/one.lab"\n0 500000 a\n.\n"C:\\labs\\cafe\u0301 2.1.rec"\nb
         "0;0,062;{0}\n0,062;0,18075;{1}",
         "# aligned\n0 620000 {0} -71.5 word\n// next\n620000 1807500 {1} -60.1",
         "0 1 {0}[2]\n1 620000 {0}[3]\n620000 700000 {1}[2]\n700000 1807500 {1}[6]",
+        "0 620000 {0}\n620000 1807500 {1}\n///\n0 1807500 other",
+        '#!MLF!#\n"*/any.rec"\n0 620000 {0}\n620000 1807500 {1}\n///\n0 1807500 other\n.',
+        "0 1 s2 -10 {0} -9 word\n1 620000 s3 -1.5\n620000 700000 s2 -10 {1}\n700000 1807500 s4 -2",
+        "0 1 s2 {0}\n1 620000 s3\n620000 1807500 s2 {1}",
         "separator ;\nnfields 1\n#\n0.062 125 {0}\n0.18075 125 {1}",
         '#!MLF!#\n"*/any.lab"\n0 620000 {0}\n620000 1807500 {1}\n.',
     ],
@@ -44,6 +55,16 @@ def test_central_phones():
     contexts = "xx^sil-N+a=i/A:-2+1+4", "sil", "a-b+c", "a-b", "b+c", "#", "-"
     phones = parse_label("\n".join(contexts), "a.lab").phones
     assert phones == ("N", "sil", "b", "b", "b", "#", "-")
+
+
+def test_the_silences_of_julius_are_silent():
+    phones = parse_label("silB\ns2\nsilE", "a.lab").phones
+    assert [phone in SILENCES for phone in phones] == [True, False, True]
+
+
+def test_a_master_label_file_tells_names_apart_by_their_folders():
+    text = '#!MLF!#\n"*/ch1/01.lab"\na\n.\n"*/../ch2/01.lab"\nb\n.'
+    assert list(parse_labels(text, "all.mlf")) == ["ch1/01", "ch2/01"]
 
 
 def test_boundaries_are_rounded_so_that_durations_do_not_drift():

@@ -18,11 +18,13 @@ TEXTS = {"a_1": 'Yes, he said "no".', "é.2": "It cost 1,000; so?"}
     [
         ';; prompts\n( a_1 "Yes, he said \\"no\\"." )\n(é.2 "It cost 1,000; so?")',
         'a_1|Yes, he said "no".|Yes, he said "no".\né.2|It cost $1k|It cost 1,000; so?',
-        'wavs/a_1.wav|0|Yes, he said "no".\nwavs\\é.2.WAV|0|It cost 1,000; so?',
+        './a_1.wav|0|Yes, he said "no".\n.\\é.2.WAV|0|It cost 1,000; so?',
         'a_1|Yes, he said "no".||\né.2|It cost 1,000; so?|It cost 1,000; so?|',
         '\ufeffa_1\tYes, he said "no".\t\r\n\t\t\r\ne\u0301.2.flac\tIt  cost 1,000; so?\r\n',
         'a_1 Yes, he said "no".\né.2   It cost 1,000; so?',
-        'a_1,Yes, he said "no".\né.2, It cost 1,000; so?',
+        'file,text\na_1,Yes, he said "no".\né.2, It cost 1,000; so?',
+        'file|prompt|transcript\na_1|Say no.|Yes, he said "no".\né.2|Ask.|It cost 1,000; so?',
+        'a_1\tYes, he said no\tYes, he said "no".\né.2\tIt cost $1k; so?\tIt cost 1,000; so?',
         'sep=;\nFile Name;Text\na_1;"Yes, he said\n""no""."\né.2;"It cost 1,000; so?"\n;',
         'Take 3\n\nid,sentence,path\n1,"Yes, he said ""no"".",a_1.mp3\n2,"It cost 1,000; so?",é.2',
         'utterance\ttext\tspeaker\na_1\tYes, he said "no".\tann\né.2\tIt cost 1,000; so?\tann',
@@ -31,6 +33,16 @@ TEXTS = {"a_1": 'Yes, he said "no".', "é.2": "It cost 1,000; so?"}
 )
 def test_forms(text):
     assert parse_transcripts(text, "t.txt") == TEXTS
+
+
+def test_names_keep_their_folders():
+    texts = parse_transcripts("ch1/01.wav|One.\nbook\\ch2\\01.wav|Two.", "t.txt")
+    assert texts == {"ch1/01": "One.", "book/ch2/01": "Two."}
+
+
+def test_typed_commas_belong_to_the_text_if_a_row_shows_that_there_are_two_columns():
+    texts = parse_transcripts("take 1,Yes, for 1,000.\ntake 2, No.", "t.txt")
+    assert texts == {"take 1": "Yes, for 1,000.", "take 2": "No."}
 
 
 @pytest.mark.parametrize("separator", "|\t,")
@@ -70,6 +82,12 @@ def test_what_a_spreadsheet_writes_is_read_back(texts, separator, quoting):
         ("a\tOne two.\tA note here", "line 1: .*Add a header row"),
         ("a,One.,\nb,Two.,ann", "line 2: .*Add a header row"),
         ("One, two.\ta_1\nThree.\ta_2.wav", "line 1: .*Add a header row"),
+        ("a1|Good morning.|Mary Smith", r"line 1: .*Add a header row.*file\|speaker\|text"),
+        ("a1|Good morning.|very happy\na2|No.|sad", "line 1: .*Add a header row"),
+        ("a1.wav, 3.2, Good morning.\na2.wav, 1, Yes, Tom.", "line 1: .*Add a header row"),
+        ("a1, Mary Smith, Good morning.", "line 1: .*Add a header row"),
+        ("a1 3.2 Good morning.\na2 1.0 Yes.", "line 1: .*Add a header row"),
+        ("file,text,transcript\na,One,Two", "line 1: 'text' and 'transcript' could each be"),
         ("file,text,speaker\na,One, two.,ann", "line 2: it has more columns than the header"),
         pytest.param("a " + "b" * 100_001, "over 100,000 characters", id="long text"),
         pytest.param("a" + "," * 250_000, "line 1: .*250,000 characters", id="long line"),
@@ -86,11 +104,15 @@ def test_refusals(text, message):
     [
         "b.1\né, 2\n",
         '\ufeffFile name,\r\nb.1.WAV,\r\n,\r\n"e\u0301, 2",\r\n',
-        "# held out\n  labels/b.1.lab\t\n\nC:\\audio\\é, 2.flac\nb.1",
+        "# held out\n  ./b.1.lab\t\n\né, 2.flac\nb.1",
     ],
 )
 def test_lists(text):
     assert parse_stems(text, "test.txt") == ("b.1", "é, 2")
+
+
+def test_lists_keep_folders():
+    assert parse_stems("ch1/01.wav\nch2\\01", "test.txt") == ("ch1/01", "ch2/01")
 
 
 @pytest.mark.parametrize(("text", "message"), [("stem\n", "no recordings"), ("a\tb", "columns")])

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from hmmvc_core.arrays import Bools, Ints
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.text import Line, excerpt, filled_lines, line_error, stem_of, unquoted
 
-SILENCES = frozenset({"pau", "sil", "sp"})
+SILENCES = frozenset({"pau", "sil", "sp", "silB", "silE"})
 MAX_CONTEXT_LENGTH = 2_000
 MAX_LABEL_LINES = 200_000
 MAX_LABEL_SECONDS = 4 * 3600
@@ -20,6 +20,7 @@ _TICKS_PER_SECOND = 10_000_000  # HTK counts time in units of 100 ns.
 _TICKS_PER_FRAME = 50_000
 _MAX_GAP_TICKS = 500_000
 _MLF_HEADER = "#!MLF!#"
+_NEXT_ALTERNATIVE = "///"  # A recogniser lists its guesses with the best one first.
 _LABEL_SUFFIXES = frozenset({".lab", ".rec", ".txt", ".wav"})
 
 _TIME = r'"?([-+]?(?:[0-9]++[.,]?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?)"?'
@@ -29,6 +30,8 @@ _TIMED_CELLS = re.compile(rf"{_TIME} *+([,;]) *+{_TIME} *+\2 *+(\S+)")
 _ONLY_TIME = re.compile(r"[0-9.]{3,}")
 _COMMENT = re.compile(r"//|#+\s|[,;]{2,}\Z")  # Alone, `#` and `,` may be phones.
 _STATE = re.compile(r"(.+)\[([0-9]{1,2})\]")
+# HTK's aligner writes `start end s2 score phone`, and names the phone on its first state alone.
+_NUMBERED_STATE = re.compile(r"(\S++\s++\S++)\s++s([0-9]{1,2})(?:\s++-?[0-9.]++)?(?:\s++(\S+).*)?")
 _CENTRAL_PHONE = re.compile(r"(?:[^-+]*+-)?([^+]*)")
 
 
@@ -76,7 +79,7 @@ def parse_labels(text: str, name: str) -> dict[str, Label]:
     stem = None
     body: list[Line] = []
     for number, line in filled_lines(text, name):
-        if line == _MLF_HEADER or _COMMENT.match(line):
+        if line == _MLF_HEADER or (_COMMENT.match(line) and line != _NEXT_ALTERNATIVE):
             continue
         if stem is None:
             stem = _entry_stem(line, name, number)
@@ -140,11 +143,14 @@ def _entry_stem(line: str, name: str, number: int) -> str:
             f'{excerpt(line)} starts no utterance. Write "*/NAME.lab", then its phones, '
             "then a line of one full stop.",
         )
-    return stem_of(path, _LABEL_SUFFIXES, name, number)
+    stem = stem_of(path, _LABEL_SUFFIXES, name, number)
+    # Folders after `*/` are part of the utterance's name. Others only say where the file once was.
+    return stem if path.startswith("*/") else stem.rpartition("/")[2]
 
 
 def _label(lines: list[Line], name: str) -> Label:
-    segments = _segments([line for line in lines if not _COMMENT.match(line[1])], name)
+    best = takewhile(lambda line: line[1] != _NEXT_ALTERNATIVE, lines)
+    segments = _segments(_named_states([ln for ln in best if not _COMMENT.match(ln[1])]), name)
     if not segments:
         raise InputError(f"{name}: it holds no phones. Write one a line, or remove the file.")
     contexts, firsts = [], []
@@ -158,6 +164,17 @@ def _label(lines: list[Line], name: str) -> Label:
         previous = context, state
     frames = _boundaries(segments, name)
     return Label(tuple(contexts), None if frames is None else frames[[*firsts, -1]])
+
+
+def _named_states(lines: list[Line]) -> list[Line]:
+    """Rewrite the state lines of HTK's aligner as `start end phone[2]`, and leave any others."""
+    named, phone = [], None
+    for number, line in lines:
+        state = _NUMBERED_STATE.fullmatch(line)
+        if not (state and (phone := state[3] or phone)):
+            return lines
+        named.append((number, f"{state[1]} {phone}[{state[2]}]"))
+    return named
 
 
 def _segments(lines: list[Line], name: str) -> list[_Segment]:

@@ -4,9 +4,32 @@ import csv
 import re
 from collections.abc import Iterator
 
-from hmmvc_core.labels.text import Line
+from hmmvc_core.labels.text import COMMENT_MARKS, Line, split_lines
 
 Row = tuple[int, list[str]]  # The number of its first line, and its cells.
+
+_SKIPPED = *COMMENT_MARKS, ";;", "sep="
+# A comma or semicolon ends the first cell if that is one word, quoted, or a file's name. It also
+# does if no space follows it, since one follows every comma of a sentence.
+_FIRST_CELL = re.compile(
+    r'(?:"[^"]*+"|[^\s,;]++|[^,;]*\.\w{3,4}) *+([,;])|[^,;]*+([,;])(?![\s\'"”]|\d{3}\b|\Z)'
+)
+
+
+def table_lines(text: str, name: str) -> list[Line]:
+    """The lines that are neither comments nor empty rows."""
+    return [
+        (number, line)
+        for number, line in enumerate(split_lines(text, name), start=1)
+        if line.strip().strip(',;|"\t ') and not line.lstrip().startswith(_SKIPPED)
+    ]
+
+
+def separator_of(line: str) -> str:
+    """What follows a line's first cell: a tab, bar, comma, semicolon or space."""
+    if match := re.search(r"[\t|]", line.strip()) or _FIRST_CELL.match(line.strip()):
+        return match[0][-1]
+    return " "
 
 
 def split_rows(lines: list[Line], separator: str) -> list[Row]:

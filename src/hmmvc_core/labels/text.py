@@ -43,13 +43,14 @@ def filled_lines(text: str, name: str, *, limit: int = MAX_LINES) -> list[Line]:
 
 
 def stem_of(path: str, suffixes: Container[str], name: str, number: int) -> str:
-    """The utterance that a line's file name means: no folders, no known suffix, accents as NFC."""
-    base = path.replace("\\", "/").rpartition("/")[2].strip()
+    """The utterance that a line's file name means: its folders and name, without a known suffix."""
+    *folders, base = map(str.strip, path.replace("\\", "/").split("/"))
     stem, dot, suffix = base.rpartition(".")
     stem = stem if dot + suffix.lower() in suffixes else base
     if not stem or len(path) > MAX_NAME_LENGTH:
         raise line_error(name, number, f"{excerpt(path)} is no file name. Name a recording there.")
-    return unicodedata.normalize("NFC", stem)
+    named = [folder for folder in folders if folder not in ("", ".", "..", "*")]
+    return unicodedata.normalize("NFC", "/".join([*named, stem]))
 
 
 def unquoted(text: str) -> str:

@@ -1,62 +1,38 @@
-"""Transcripts: Festival prompts, LJSpeech's metadata.csv, and tables of stem and text."""
+"""Transcripts: Festival prompts, tables under a header, and a few named tables without one."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.lists import UTTERANCE_SUFFIXES, heading_of, is_stem_heading
-from hmmvc_core.labels.tables import Row, split_rows
-from hmmvc_core.labels.text import (
-    COMMENT_MARKS,
-    MAX_TEXT_LENGTH,
-    Line,
-    excerpt,
-    line_error,
-    split_lines,
-    stem_of,
-)
+from hmmvc_core.labels.tables import Row, separator_of, split_rows, table_lines
+from hmmvc_core.labels.text import MAX_TEXT_LENGTH, Line, excerpt, line_error, stem_of
 
-_SAMPLE_LINES = 200  # Enough to tell the format by.
 _TITLE_ROWS = 4  # That may stand above a header.
-_SKIPPED = *COMMENT_MARKS, ";;", "sep="
 _PROMPT = re.compile(r'\(\s*+("[^"]*+"|[^"]++)\s*+"(.*)"\s*+\)')
-_FIRST_CELL = re.compile(r'("[^"]*+"|[^,;]*+) *+([,;])(.+)?')
-_NUMBERED_NAME = re.compile(r"[A-Za-z_][\w./-]*[0-9](\.\w{2,4})?")
-_TEXT_HEADING = re.compile(
-    r"(normali[sz]ed|raw|original)?(text|transcript|transcription|sentence|prompt|utterance)s?"
+# A prompt is what a speaker was asked to say, and a transcript is what was said.
+_TEXT_HEADINGS = (
+    "normali[sz]ed(text|transcript|transcription|sentence)s?",
+    "(raw|original)?(text|transcript|transcription)s?",
+    "(sentence|prompt|utterance)s?",
 )
+_NO_SENTENCE = re.compile(r"\s*+(\d+\.\d+(\s.*)?|[A-Za-z][\w./-]*\d(\.\w{2,4})?)\s*+")
 
-
-class _Layout(NamedTuple):
-    stem: int
-    texts: list[int]  # A row's text is in the first of these columns that it fills.
-    width: int
+_Entry = tuple[int, str, str]  # A line's number, file name and text.
 
 
 def parse_transcripts(text: str, name: str) -> dict[str, str]:
     """Read the text of each stem, in the file's order."""
-    lines = [
-        (number, line)
-        for number, line in enumerate(split_lines(text, name), start=1)
-        if line.strip().strip(',;|"\t ') and not line.lstrip().startswith(_SKIPPED)
-    ]
     transcripts: dict[str, str] = {}
-    for number, path, words in _entries(lines, name):
+    for number, path, words in _entries(table_lines(text, name), name):
         stem = stem_of(path, UTTERANCE_SUFFIXES, name, number)
         if len(words) > MAX_TEXT_LENGTH:
-            raise line_error(
-                name, number, f"its text is over {MAX_TEXT_LENGTH:,} characters long. Split it."
-            )
+            problem = f"its text is over {MAX_TEXT_LENGTH:,} characters. Give it a file of its own."
+            raise line_error(name, number, problem)
         if not (words := " ".join(words.split())):
-            raise line_error(
-                name,
-                number,
-                f"{excerpt(path)} has no text. Write a name and its text, separated as on the "
-                "other lines, or remove the line.",
-            )
+            problem = f"{excerpt(path)} has no text. Write one as on the first line, or remove it."
+            raise line_error(name, number, problem)
         if transcripts.setdefault(stem, words) != words:
             raise line_error(name, number, f"{excerpt(stem)} already has another text. Remove one.")
     if not transcripts:
@@ -64,98 +40,89 @@ def parse_transcripts(text: str, name: str) -> dict[str, str]:
     return transcripts
 
 
-def _entries(lines: list[Line], name: str) -> Iterator[tuple[int, str, str]]:
-    """The line number, file name and text of each utterance."""
-    votes = Counter(_separator(line.strip()) for _, line in lines[:_SAMPLE_LINES])
-    separator = max(votes, key=lambda mark: (votes[mark], mark != " "), default=" ")
-    if separator == "(":
-        yield from (_prompt(line.strip(), name, number) for number, line in lines)
-        return
-    layout, rows = _layout(split_rows(lines, separator), separator, name)
-    for number, cells in rows:
-        if len(cells) > layout.width:  # Text that was typed without quotes may hold the separator.
-            if layout.texts != [layout.width - 1]:
-                raise line_error(
-                    name, number, "it has more columns than the header. Put its text in quotes."
-                )
-            cells[layout.width - 1] = separator.join(cells[layout.width - 1 :])
-        row = dict(enumerate(cells))
-        texts = (row[column] for column in layout.texts if row.get(column, "").strip())
-        yield number, row.get(layout.stem, ""), next(texts, "")
+def _entries(lines: list[Line], name: str) -> Iterator[_Entry]:
+    for index, line in enumerate(lines[: _TITLE_ROWS + 1]):
+        if _PROMPT.fullmatch(line[1].strip()):
+            return (_prompt(each, name) for each in lines)
+        separator = separator_of(line[1])
+        if columns := _headed_columns(*split_rows([line], separator)[0], name):
+            return _under_header(split_rows(lines[index:], separator), *columns, separator, name)
+    separator = separator_of(lines[0][1]) if lines else " "
+    return _without_header(split_rows(lines, separator), separator, name)
 
 
-def _separator(line: str) -> str:
-    """What follows the name on this line, or `(` for a prompt."""
-    if _PROMPT.fullmatch(line):
-        return "("
-    if "|" in line and "\t" not in line.partition("|")[0].strip():
-        return "|"
-    if "\t" in line:
-        return "\t"
-    if match := _FIRST_CELL.match(line):
-        cell, separator, following = match[1].strip(), match[2], match[3] or " "
-        is_name = " " not in cell or cell[0] == '"' or cell.endswith(tuple(UTTERANCE_SUFFIXES))
-        if is_name or not _is_prose([cell, following], separator):
-            return separator
-    return " "
-
-
-def _prompt(line: str, name: str, number: int) -> tuple[int, str, str]:
-    if not (match := _PROMPT.fullmatch(line)):
-        raise line_error(
-            name, number, f'cannot read {excerpt(line)}. Write each prompt as ( name "text" ).'
-        )
+def _prompt(line: Line, name: str) -> _Entry:
+    number, text = line
+    if not (match := _PROMPT.fullmatch(text.strip())):
+        problem = f'cannot read {excerpt(text)}. Write each prompt as ( name "text" ).'
+        raise line_error(name, number, problem)
     return number, match[1].strip().strip('"'), re.sub(r'\\(["\\])', r"\1", match[2])
 
 
-def _layout(rows: list[Row], separator: str, name: str) -> tuple[_Layout, list[Row]]:
-    """What the columns hold, and the rows below any header."""
-    for index, (_, cells) in enumerate(rows[: _TITLE_ROWS + 1]):
-        if layout := _headed_layout(cells):
-            return layout, rows[index + 1 :]
-    wide = [(number, cells) for number, cells in rows if len(cells) > 2]
-    if _is_ljspeech([cells for _, cells in wide], separator):
-        return _Layout(0, [2, 1], 3), rows
-    unclear = [number for number, cells in wide if not _is_prose(cells[1:], separator)]
-    if rows and all(_is_reversed(cells) for _, cells in rows):
-        unclear.append(rows[0][0])
-    if unclear:
-        raise line_error(
-            name,
-            unclear[0],
-            "its columns are not just a name and then a text. Add a header row that calls those "
-            "two `file` and `text`.",
-        )
-    return _Layout(0, [1], 2), rows
-
-
-def _headed_layout(cells: list[str]) -> _Layout | None:
+def _headed_columns(number: int, cells: list[str], name: str) -> tuple[int, list[int]] | None:
+    """If the row is a header, its column of names and its columns of text, the best first."""
     headings = [*map(heading_of, cells)]
-    is_text = [bool(_TEXT_HEADING.fullmatch(heading)) for heading in headings]
     stems = [column for column, cell in enumerate(cells) if is_stem_heading(cell)]
     # "Utterance" can head either column, and an "id" may only count the rows.
-    stems.sort(key=lambda column: (is_text[column], headings[column] == "id"))
-    texts = [column for column in range(len(cells)) if is_text[column] and column not in stems[:1]]
-    texts.sort(key=lambda column: (not headings[column].startswith("normali"), column in stems[:2]))
-    return _Layout(stems[0], texts[:2], len(cells)) if stems and texts else None
+    stem = min(stems, key=lambda c: (headings[c] == "utterance", headings[c] == "id"), default=None)
+    ranked = [
+        [c for c, heading in enumerate(headings) if c != stem and re.fullmatch(kind, heading)]
+        for kind in _TEXT_HEADINGS
+    ]
+    texts = [columns for columns in ranked if columns]
+    if stem is None or not texts:
+        return None
+    if len(texts[0]) > 1:
+        both = " and ".join(excerpt(cells[column]) for column in texts[0])
+        problem = f"{both} could each be what was said. Call that one `text`, and rename the rest."
+        raise line_error(name, number, problem)
+    return stem, texts[0] + (ranked[1][:1] if ranked[0] else [])  # Where nothing was normalised.
 
 
-def _is_ljspeech(wide: list[list[str]], separator: str) -> bool:
-    """Whether a third column holds the text again, with its numbers spelt out."""
-    return all(len(cells) == 3 for cells in wide) and any(
-        cells[1] == cells[2] or (separator == "|" and " " in cells[2].strip()) for cells in wide
-    )
+def _under_header(
+    rows: list[Row], stem: int, texts: list[int], separator: str, name: str
+) -> Iterator[_Entry]:
+    last = len(rows[0][1]) - 1
+    for number, cells in rows[1:]:
+        if len(cells) > last + 1 and texts != [last]:
+            problem = "it has more columns than the header. Put its text in quotes."
+            raise line_error(name, number, problem)
+        row = dict(enumerate([*cells[:last], separator.join(cells[last:])]))
+        filled = (row[column] for column in texts if row.get(column, "").strip())
+        yield number, row.get(stem, ""), next(filled, "")
 
 
-def _is_prose(cells: list[str], separator: str) -> bool:
-    """Whether the cells are one text, cut at its own punctuation or at a number's thousands."""
-    return separator in ",;" and all(
+def _without_header(rows: list[Row], separator: str, name: str) -> Iterator[_Entry]:
+    wide = [(number, cells) for number, cells in rows if len(cells) > 2]
+    if wide and separator in "|\t" and _text_is_third([cells for _, cells in wide]):
+        return ((number, cells[0], (cells[1:] or [""])[-1]) for number, cells in rows)
+    # Texts may hold unquoted commas, if some row without one shows that there are two columns.
+    is_typed = separator in ",;" and len(wide) < len(rows)
+    unclear = [row for row in wide if not (is_typed and _is_one_sentence(row[1][1:]))]
+    if all(_NO_SENTENCE.fullmatch("".join(cells[1:2])) for _, cells in rows):
+        unclear += rows
+    if unclear:
+        problem = (
+            "its columns are not just a name and then a text. Add a header row that calls those "
+            f"two `file` and `text`, as in `{separator.join(['file', 'speaker', 'text'])}`."
+        )
+        raise line_error(name, unclear[0][0], problem)
+    return ((number, cells[0], separator.join(cells[1:])) for number, cells in rows)
+
+
+def _text_is_third(rows: list[list[str]]) -> bool:
+    """Whether the second column is the same text as written (LJSpeech), or a speaker's number."""
+    if any(len(cells) != 3 for cells in rows):
+        return False
+    words = [[set(re.findall(r"\w+", cell.lower())) for cell in cells[1:]] for cells in rows]
+    alike = sum(2 * len(written & said) >= len(written) > 0 for written, said in words)
+    numbered = all(cells[1].isdigit() for cells in rows) and any(len(said) > 1 for _, said in words)
+    return 2 * alike >= len(rows) or numbered
+
+
+def _is_one_sentence(cells: list[str]) -> bool:
+    """Whether the cells were cut at a text's own punctuation, or at a number's thousands."""
+    return all(
         re.match(r"[\"'”]? ", after) or (before[-1:].isdigit() and re.match(r"\d{3}\b", after))
         for before, after in pairwise(cells)
     )
-
-
-def _is_reversed(cells: list[str]) -> bool:
-    """Whether the text comes before the name."""
-    is_name = [bool(_NUMBERED_NAME.fullmatch(cell.strip())) for cell in cells[:2]]
-    return is_name == [False, True] and not cells[0].strip().isdigit()
