@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmmvc_core.errors import InputError
-from hmmvc_core.labels.frontend import label_text, questions_for
+from hmmvc_core.labels.frontend import label_phrases, label_text, questions_for
 from hmmvc_core.labels.hts import parse_label
 from hmmvc_core.labels.phonetics import features_of
-from hmmvc_core.labels.phrasing import phrases_of
+from hmmvc_core.labels.phrasing import Reader
 from hmmvc_core.labels.transcripts import parse_transcripts
 
 DEMO = Path(__file__).parents[2] / "demo/corpus/transcripts.tsv"
@@ -64,7 +64,7 @@ def test_contexts_count_phones_syllables_and_words():
 
 
 def test_consonants_join_the_next_syllable_where_they_can():
-    (phrase,) = phrases_of("extra window", "en-us")
+    (phrase,) = Reader().phrases("extra window")
     syllables = ["".join(syllable.symbols) for word in phrase.words for syllable in word]
     assert syllables == ["ɛk", "stɹə", "wɪn", "doʊ"]
 
@@ -78,11 +78,20 @@ def test_consonants_join_the_next_syllable_where_they_can():
         ("Pens, ink etc. and paper", "comma stop"),
         ("no capitals. two sentences", "stop stop"),
         ("So do I. Look (there).", "stop comma stop"),
+        ("I was 21. Then I left.", "stop stop"),
+        ("I was 21. Tom was older.", "stop stop"),
+        ("We chose plan B. Then we left.", "stop stop"),
+        ("It is long. it grew.", "stop stop"),
+        ("Ask Sam Hill Jr. Then go at 9 p.m. It is late.", "stop stop stop"),
+        ("See Fig. 3 and p. 12 of Vol. 2 by John F. Kennedy", "stop"),
+        ("A heading\nThe sentence under it.", "stop stop"),
+        ("# A heading\nin lower case\n- an item\n- another", "stop stop stop stop"),
+        ("A line that an editor broke for its width, just before\nLondon", "comma stop"),
         ("A heading\n\nA line\nthat wraps", "stop stop"),
     ],
 )
 def test_phrases_break_at_punctuation_but_not_inside_numbers_or_abbreviations(text, endings):
-    assert [phrase.ending for phrase in phrases_of(text, "en-us")] == endings.split()
+    assert [phrase.ending for phrase in Reader().phrases(text)] == endings.split()
 
 
 @pytest.mark.parametrize(
@@ -90,6 +99,11 @@ def test_phrases_break_at_punctuation_but_not_inside_numbers_or_abbreviations(te
     [
         ("42 cats", "forty two cats"),
         ("THE END OF IT", "the end of it"),
+        ("STOP IT!", "stop it!"),
+        ("He cried STOP IT at the US GDP", "he cried stop it at the US GDP"),
+        ("This is **very** good.", "This is very good."),
+        ("> _Read_ `this` [page](https://example.org/a)\n\n* * *", "Read this page"),
+        ("soft\u00adware", "software"),
         ("ﬁne ｃａｔｓ…", "fine cats..."),
         ("it’s cafe\u0301", "it's café"),
         ("good\x00day\x01", "good day"),
@@ -117,6 +131,38 @@ def test_tones_are_values_of_the_syllable_and_not_phones():
     label = label_text("thế chào", "vi")
     assert " ".join(label.phones[1:-1]) == "t e tʃ aː w"
     assert values(label, "tone") == list("33222")
+
+
+def test_the_four_tones_of_mandarin_answer_differently():
+    labels = [label_text(syllable, "cmn") for syllable in "妈麻马骂"]
+    assert [values(label, "contour")[-1] for label in labels] == ["55", "35", "214", "51"]
+    answers = questions_for(labels).answer([label.contexts[2] for label in labels])
+    assert len({row.tobytes() for row in answers}) == 4
+
+
+def test_each_written_word_has_its_own_phones_though_espeak_joins_some():
+    label = label_text("“One of the cars,” in the well-known $5 lot")
+    words = {word: "".join(label.phones[first:end]) for word, first, end in label.words}
+    assert list(words) == ["One", "of", "the", "cars", "in", "well-known", "five", "dollars", "lot"]
+    assert [words[each] for each in ("of", "the", "in", "cars")] == ["ʌv", "ðə", "ɪn", "kɑːɹz"]
+
+
+def test_a_lone_greek_letter_is_read_by_its_name():
+    assert label_text("an α ray").phones[3:7] == label_text("alpha").phones[1:-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "phones", "parts"),
+    [
+        ("Ŋá̱ka, tí", "ŋ á̱ k a pau t í", "ononon"),
+        ("Баяр", "б а я р", "onnc"),
+        ("किम", "क ि म", "onc"),
+    ],
+)
+def test_a_voice_on_letters_tells_vowels_from_consonants(text, phones, parts):
+    label = label_text(text, "letters")
+    assert " ".join(label.phones[1:-1]) == phones
+    assert "".join(part[0] for part in values(label, "part")) == parts
 
 
 @pytest.mark.parametrize(
@@ -158,6 +204,13 @@ def test_threads_and_languages_do_not_disturb_each_other():
         ("", "en-us", "nothing to say"),
         (" ... ?! ", "en-us", "nothing to say"),
         ("", "klingonese", "no language 'klingonese'"),
+        ("a", "fo", "no language 'fo'.*`letters`"),
+        ("a", "kaa", "no language 'kaa'"),
+        ("a", "xex", "no language 'xex'"),
+        ("Say 你好 now", "en-us", "'你好' cannot be read in en-us"),
+        ("Say привет, мир!", "en-us", "'привет мир' cannot be read in en-us"),
+        ("漢字 かな", "ja", "'漢字' cannot be read in ja"),
+        ("ka 12 ka", "letters", "'12' cannot be read by its letters"),
         ("oui", "fr", "no language 'fr'.*fr-fr"),
         ("ja", "German", "such as de"),
         pytest.param("a" * 100_001, "en-us", "limit of 100,000", id="too long"),
@@ -170,9 +223,9 @@ def test_refusals(text, language, message):
 
 def test_long_abbreviations_do_not_crash_espeak():
     script = (
-        "from hmmvc_core.labels.frontend import label_text\n"
+        "from hmmvc_core.labels.phrasing import Reader\n"
         "for text in 'k.' * 200, 'ƀ .' * 200, 'a.b.' + 'ж' * 200, '𠀀.' * 5 + '𠀀' * 99:\n"
-        "    label_text('go ' + text)"
+        "    list(Reader().phrases('go ' + text))"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
@@ -180,6 +233,7 @@ def test_long_abbreviations_do_not_crash_espeak():
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.text(max_size=30))
 def test_any_text_gives_contexts_that_a_label_file_can_hold(text):
-    label = label_text(f"go {text}")
+    label = label_phrases(Reader().phrases(f"go {text}"))
+    assert sum(end - first for _, first, end in label.words) == len(values(label, "part"))
     assert parse_label("\n".join(label.contexts), "x.lab").contexts == label.contexts
     assert label.phones[0] == label.phones[-1] == "pau"

@@ -8,7 +8,7 @@ The features are spelt out so that a phone unseen in training still answers the 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -16,8 +16,9 @@ import numpy as np
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.hts import Label
+from hmmvc_core.labels.lexicon import Lexicon
 from hmmvc_core.labels.phonetics import CLASSES, NO_PHONE, SILENCE, PhoneticFeatures, features_of
-from hmmvc_core.labels.phrasing import ENDINGS, SENTENCE_ENDINGS, Phrase, phrases_of
+from hmmvc_core.labels.phrasing import ENDINGS, SENTENCE_ENDINGS, Phrase, Reader
 from hmmvc_core.labels.questions import Question, Questions
 from hmmvc_core.labels.text import MAX_TEXT_LENGTH, excerpt
 
@@ -31,6 +32,7 @@ _PHRASE_MARKS = {**{name: (name,) for name in ENDINGS}, "sentence": SENTENCE_END
 _CATEGORIES: dict[str, Mapping[str, tuple[str, ...]]] = {
     "part": {part: (part,) for part in ("onset", "nucleus", "coda")},
     "tone": {str(tone): (str(tone),) for tone in range(1, 10)},
+    "contour": {str(pitches): (str(pitches),) for pitches in (55, 35, 214, 21, 51, 53)},
     "follows": _PHRASE_MARKS,
     "ends": _PHRASE_MARKS,
 }
@@ -48,26 +50,42 @@ class _Segment(NamedTuple):
     values: dict[str, int | str]
 
 
-def label_text(text: str, language: str = "en-us") -> Label:
+def label_text(text: str, language: str = "en-us", lexicon: Lexicon | None = None) -> Label:
     """Return the untimed label of a text, with pauses at its ends and at punctuation."""
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(
             f"The text {excerpt(text)} is over the limit of {MAX_TEXT_LENGTH:,} characters. "
             "Split it."
         )
-    phrases = phrases_of(text, language)
-    if not phrases:
-        raise InputError(
-            f"The text {excerpt(text)} has nothing to say in the language {language}. "
-            "Give words or numbers in that language."
-        )
-    segments = [_Segment(PAUSE, SILENCE, {"follows": "stop"})]
+    reader = Reader(language, lexicon or Lexicon())
+    reader.check_language()
+    reader.check(text)
+    if not (phrases := list(reader.phrases(text))):
+        raise nothing_to_say(text, language)
+    return label_phrases(phrases)
+
+
+def label_phrases(phrases: Iterable[Phrase], follows: str = "stop") -> Label:
+    """Return the untimed label of phrases, given the ending of the one before them."""
+    segments, words = [_Segment(PAUSE, SILENCE, {"follows": follows})], []
     for phrase in phrases:
+        edges = accumulate((word.length for word in phrase.spellings), initial=len(segments))
+        spans = zip(phrase.spellings, pairwise(edges), strict=True)
+        words += [(word.text, first, end) for word, (first, end) in spans]
         segments += _phrase_segments(phrase, follows=segments[-1].values["follows"])
         segments.append(_Segment(PAUSE, SILENCE, {"follows": phrase.ending}))
     padding = [_Segment("none", NO_PHONE, {})] * 2
     padded = padding + segments + padding
-    return Label(tuple(_context(padded[start : start + 5]) for start in range(len(segments))))
+    contexts = tuple(_context(padded[start : start + 5]) for start in range(len(segments)))
+    return Label(contexts, words=tuple(words))
+
+
+def nothing_to_say(text: str, language: str) -> InputError:
+    """The refusal of a text without words."""
+    return InputError(
+        f"The text {excerpt(text)} has nothing to say in the language {language}. "
+        "Give words or numbers in that language."
+    )
 
 
 def questions_for(labels: Iterable[Label]) -> Questions:
@@ -128,6 +146,7 @@ def _phrase_segments(phrase: Phrase, follows: int | str) -> Iterator[_Segment]:
                 "tone": syllable.tone,
                 "follows": follows,
                 "ends": phrase.ending,
+                **({"contour": str(syllable.contour)} if syllable.contour else {}),
             }
             for index, symbol in enumerate(syllable.symbols):
                 phones_left -= 1

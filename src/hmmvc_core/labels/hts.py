@@ -41,6 +41,7 @@ class Label:
 
     contexts: tuple[str, ...]
     boundaries: Ints | None = None  # (N + 1,) in 5 ms frames. They never fall, but may repeat.
+    words: tuple[tuple[str, int, int], ...] = ()  # If known, each with its first and end phone.
 
     @property
     def phones(self) -> tuple[str, ...]:

@@ -85,7 +85,17 @@ def is_vowel(symbol: str) -> bool:
 
 
 def _letter(char: str) -> PhoneticFeatures | None:
-    return _LETTERS.get(char) or _LETTERS.get(unicodedata.normalize("NFD", char)[0].lower())
+    bare = unicodedata.normalize("NFD", char)[0].lower()
+    return _LETTERS.get(char) or _LETTERS.get(bare) or _LETTERS.get(_sound_of_name(char))
+
+
+def _sound_of_name(char: str) -> str:
+    """For a letter of another script, the sound that its name suggests: b for the Cyrillic BE."""
+    script, *words = unicodedata.name(char, "").lower().split() or [""]
+    if script in ("latin", "modifier", "combining") or not {"letter", "vowel"} & {*words}:
+        return ""
+    consonants = words[-1].removeprefix("y").strip("aeiou")
+    return consonants[:1] or words[-1][-1]
 
 
 def _having(**choices: str) -> tuple[str, ...]:

@@ -52,6 +52,10 @@ class Questions:
     patterns: tuple[tuple[str, ...], ...]
     thresholds: tuple[float | None, ...]
 
+    def __post_init__(self) -> None:
+        if not len(self.names) == len(self.patterns) == len(self.thresholds):
+            raise ValueError("need as many patterns and thresholds as names")
+
     @classmethod
     def of(cls, questions: Iterable[Question]) -> Self:
         """Gather single questions."""

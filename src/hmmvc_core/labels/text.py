@@ -15,6 +15,7 @@ COMMENT_MARKS = "#", "//"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 # Word processors and web pages leave these behind, and joining files leaves byte-order marks.
 _INVISIBLE = "\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{SOFT HYPHEN}"
+_UNPRINTABLE = "Cc", "Cs", "Co", "Cn"
 
 Line = tuple[int, str]  # Its number, from 1, and its text.
 
@@ -51,6 +52,14 @@ def stem_of(path: str, suffixes: Container[str], name: str, number: int) -> str:
         raise line_error(name, number, f"{excerpt(path)} is no file name. Name a recording there.")
     named = [folder for folder in folders if folder not in ("", ".", "..", "*")]
     return unicodedata.normalize("NFC", "/".join([*named, stem]))
+
+
+def printable(text: str) -> str:
+    """The text without invisible characters, and with spaces for control characters."""
+    if text.isprintable():
+        return text
+    visible = (char for char in text if char not in _INVISIBLE)
+    return "".join(" " if unicodedata.category(c) in _UNPRINTABLE else c for c in visible)
 
 
 def unquoted(text: str) -> str:

@@ -1,0 +1,102 @@
+"""A text's layout: its paragraphs and headings, its markup, and where its sentences end."""
+
+# ruff: noqa: RUF001 (these characters are meant, not look-alikes of ASCII)
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from hmmvc_core.labels.text import printable
+
+CLOSERS = "\"'”’»)]"
+
+_WRAP_WIDTHS = range(45, 101)  # At which editors and e-books break the lines of a paragraph.
+# Wide marks need no space after them, so they get one before they are made narrow.
+_WIDE_MARKS = str.maketrans({mark: f"{mark} " for mark in "，；：！？"})
+_VARIANT_FORMS = re.compile("[…\\ufb00-\\uffef]+")
+_BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+•])\s+")  # Markdown's headings and list items.
+_LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()\s]*+\)")
+_EMPHASIS = re.compile(r"^[>\s]+|(?<!\d )(?<!\d)\*+|\*+(?! ?\d)|`+|~~|(?<!\w)_+|(?<!_)_++(?!\w)")
+
+_TITLES = "Mrs?|Ms|Dr|Prof|St|Mt|Capt|Col|Gen|Lt|Sgt|Rev|Hon|Gov|Sen|Mme|Mlle|Sra?|vs"
+_TITLE = re.compile(rf"(?i:{_TITLES})|[A-HJ-Z]|(?:[^\W\d]\.)+[^\W\d]")  # Or initials.
+_ABBREVIATION = re.compile(
+    r"(?i:[b-df-hj-np-tv-xz]+|etc|viz|ca|al|approx|dept|ave|inc|co|fig|vol|usw|bzw|[a-z]+\.[a-z]+)"
+)
+# Words that start many an English sentence, and are nobody's name.
+_OPENER = re.compile(
+    r"[\"'“‘(]?(?:Then?|There|They|This|That|These|Those|It|Its|I|We|You|He|She|His|Her|My|Our|"
+    r"Their|Your|An?|And|But|So|Yet|Now|In|On|At|As|If|After|When|What|Who|Why|How|Where)\b(?!\.)"
+)
+_LAST_WORD = re.compile(r"[\w'’.]*\Z")
+_MARKS = re.compile(rf"(?<![.!?])[.!?]++[{re.escape(CLOSERS)}]*+\s++|。")
+_LONGEST_ABBREVIATION = 5  # In letters, with a few exceptions that `_ABBREVIATION` lists.
+
+
+def paragraphs(text: str) -> Iterator[str]:
+    """Each paragraph, heading and list item on one line, without Markdown's marks."""
+    joined: list[str] = []
+    for line, following in pairwise([*map(str.strip, text.splitlines()), ""]):
+        mark = _BLOCK_MARK.match(line)
+        joined.append(_plain(line[mark.end() if mark else 0 :]))
+        if line.startswith("# ") or not _runs_on(line, following):
+            if words := " ".join(joined).split():
+                yield " ".join(words)
+            joined = []
+
+
+def passages(paragraph: str) -> Iterator[str]:
+    """Cut a paragraph wherever a sentence surely ends, however its abbreviations are read."""
+    start = 0
+    for marks in _MARKS.finditer(paragraph):
+        word = _word_before(paragraph, marks.start())
+        is_word = len(word) > _LONGEST_ABBREVIATION and word.isalpha()
+        if (
+            marks[0].strip() != "."
+            or _OPENER.match(paragraph, marks.end())
+            or (is_word and not _ABBREVIATION.fullmatch(word))
+        ):
+            yield paragraph[start : marks.end()].strip()
+            start = marks.end()
+    if start < len(paragraph):
+        yield paragraph[start:]
+
+
+def ends_sentence(passage: str, dot: int, *, dotted_ordinals: bool) -> bool:
+    """Whether a full stop ends a sentence. With `dotted_ordinals`, `3. maj` is a date."""
+    word, following = _word_before(passage, dot), passage[dot + 1 : dot + 3].lstrip()
+    if not following:
+        return True
+    if word.isdigit():
+        return not (dotted_ordinals and len(word) <= 2)
+    is_short_form = _ABBREVIATION.fullmatch(word) and not following[0].isupper()
+    return not (is_short_form or _TITLE.fullmatch(word))
+
+
+def has_abbreviation(passage: str) -> bool:
+    """Whether a passage may hold an abbreviation. Its last full stop alone is no sign of one."""
+    words = passage.rstrip(CLOSERS + "!?").removesuffix(".")
+    last = _word_before(words, len(words))
+    return "." in words or bool(_TITLE.fullmatch(last) or _ABBREVIATION.fullmatch(last))
+
+
+def _word_before(text: str, end: int) -> str:
+    word = _LAST_WORD.search(text[max(end - 12, 0) : end])
+    return word[0] if word else ""
+
+
+def _runs_on(line: str, following: str) -> bool:
+    """Whether a line was only broken for its width. A heading stops short of that."""
+    if not line or not following or _BLOCK_MARK.match(following):
+        return False
+    is_full = len(line) + len(following.split()[0]) >= _WRAP_WIDTHS.start
+    is_wrapped = is_full and len(line) < _WRAP_WIDTHS.stop
+    return is_wrapped or following[0].islower() or line[-1] in ",;"
+
+
+def _plain(line: str) -> str:
+    """The line without what would be spelt out: markup, ligatures and wide letters."""
+    line = unicodedata.normalize("NFC", line.translate(_WIDE_MARKS))
+    line = _VARIANT_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), line)
+    return _EMPHASIS.sub("", _LINK.sub(r"\1", printable(line)))
