@@ -13,6 +13,8 @@ WORKFLOW = ROOT / "workflow"
 
 # The libraries on which results depend, by the name under which our code imports them.
 LIBRARIES = {
+    "av": "av",
+    "damga": "damga",
     "espeakng_loader": "espeakng-loader",
     "fastdtw": "fastdtw",
     "matplotlib": "matplotlib",

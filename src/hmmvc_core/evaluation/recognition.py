@@ -1,93 +1,128 @@
-"""Word errors by a speech recogniser, which needs the optional `wer` extra."""
+"""Word errors in English, by a pretrained speech recogniser."""
 
-from functools import cache
-from importlib.util import find_spec
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from hmmvc_core import pretrained
 from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
+from hmmvc_core.pretrained import loaded_once
+from hmmvc_core.speech.cutting import cuts
 
 DEFAULT_MODEL = "openai/whisper-base"
 RATE = 16_000
-_EXTRA = "jiwer", "torch", "transformers"
+_PIECE_S = 10, 30  # Whisper hears 30 s at once, and a CTC model's cost is quadratic.
+_SHORTEST_S = 0.1
 
 
-def require_extra() -> None:
-    """Say how to install the recogniser's libraries, unless they are there."""
-    if missing := [name for name in _EXTRA if find_spec(name) is None]:
-        raise InputError(
-            f"Word error rates need {', '.join(missing)}, which the `wer` extra provides. "
-            "Run `pip install '.[wer]'` in hmmvc's folder."
-        )
+def transcribe(wave: Floats, model: str = DEFAULT_MODEL) -> str:
+    """Return the words of a waveform at `RATE`, whatever its length and level.
+
+    `model` is a Whisper or a CTC model, on the hub or in a folder. Decoding is greedy.
+    """
+    decode, (shortest_s, longest_s) = _decoder(model), _PIECE_S
+    places = cuts(wave, RATE, shortest_s=shortest_s, longest_s=longest_s)
+    pieces = (wave[start:end] for start, end in pairwise(places))
+    # Whisper makes up words for silence.
+    audible = (piece for piece in pieces if piece.any() and len(piece) >= _SHORTEST_S * RATE)
+    return " ".join(decode(piece / np.abs(piece).max()).strip() for piece in audible)
 
 
-class Recogniser:
-    """Transcribes English by greedy decoding with a Whisper model, from the hub or a folder."""
-
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        require_extra()
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            self._processor = transformers.WhisperProcessor.from_pretrained(model)
-            self._model = transformers.WhisperForConditionalGeneration.from_pretrained(model)
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{model}: the recogniser did not load ({str(error).splitlines()[0]}). "
-                "Check the connection, or name a folder that holds a Whisper model."
-            ) from error
-
-    def __call__(self, wave: Floats) -> str:
-        """Return the words of a mono waveform at `RATE`, whatever its length and level."""
-        peak = np.abs(wave).max(initial=0)
-        if peak == 0:  # Whisper makes up words for silence.
-            return ""
-        is_long = len(wave) > self._processor.feature_extractor.n_samples
-        inputs = self._processor(
-            wave / peak,
-            sampling_rate=RATE,
-            return_tensors="pt",
-            return_attention_mask=True,
-            truncation=False,
-            padding="longest" if is_long else "max_length",
-        )
-        is_multilingual = getattr(self._model.generation_config, "is_multilingual", False)
-        tokens = self._model.generate(
-            **inputs,
-            **({"language": "en", "task": "transcribe"} if is_multilingual else {}),
-            do_sample=False,
-            num_beams=1,
-            return_timestamps=is_long,  # Whisper moves its 30 s window on by them.
-        )
-        return self._processor.batch_decode(tokens, skip_special_tokens=True)[0].strip()
-
-
-def word_errors(reference: str, hypothesis: str) -> tuple[int, int]:
+def word_errors(reference: str, hypothesis: str, model: str = DEFAULT_MODEL) -> tuple[int, int]:
     """Return the word-level edit distance, and the number of words in the reference.
 
-    Case, punctuation, contractions and the way that numbers are written make no difference.
+    Case, punctuation, contractions, British spellings and the way that numbers are written make no
+    difference.
     """
-    expected, heard = _words(reference), _words(hypothesis)
     import jiwer
 
+    expected, heard = _words(reference, model), _words(hypothesis, model)
     if not expected:
         return len(heard), 0
     edits = jiwer.process_words(" ".join(expected), " ".join(heard))
     return edits.substitutions + edits.deletions + edits.insertions, len(expected)
 
 
-def _words(text: str) -> list[str]:
-    # The normaliser lets a final ellipsis through as a word.
-    return [word for word in _normaliser()(text).split() if any(map(str.isalnum, word))]
+def _words(text: str, model: str) -> list[str]:
+    # The normaliser deletes whatever is in brackets, and knows only the straight apostrophe.
+    text = re.sub(r"[()\[\]<>]", " ", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    # It also lets a final ellipsis through as a word.
+    return [word for word in _normaliser(model)(text).split() if any(map(str.isalnum, word))]
 
 
-@cache
-def _normaliser() -> Any:
-    require_extra()
+@loaded_once
+def _normaliser(model: str) -> Callable[[str], str]:
+    """Whisper's normaliser, with the recogniser's own list of spellings or else the default's."""
     from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
+    from transformers.utils import cached_file
 
-    return EnglishTextNormalizer(english_spelling_mapping={})
+    with _loading(model):
+        is_whisper = _config(model).model_type == "whisper"
+        path = cached_file(model if is_whisper else DEFAULT_MODEL, "normalizer.json")
+    with open(str(path), encoding="utf-8") as file:  # noqa: PTH123
+        return EnglishTextNormalizer(json.load(file))
+
+
+@loaded_once
+def _decoder(model: str) -> Callable[[Floats], str]:
+    import transformers
+
+    with _loading(model):
+        if _config(model).model_type == "whisper":
+            decode, kind = _decode_whisper, transformers.WhisperForConditionalGeneration
+        else:
+            decode, kind = _decode_ctc, transformers.AutoModelForCTC  # type: ignore[assignment]
+        processor = transformers.AutoProcessor.from_pretrained(model, trust_remote_code=False)
+        return partial(decode, processor, kind.from_pretrained(model, trust_remote_code=False))
+
+
+def _config(model: str) -> Any:
+    from transformers import AutoConfig
+
+    return AutoConfig.from_pretrained(model, trust_remote_code=False)
+
+
+@contextmanager
+def _loading(model: str) -> Iterator[None]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{model}: the recogniser did not load ({str(error).splitlines()[0]}). "
+            "Check the connection, or name a folder that holds a Whisper or CTC model."
+        ) from error
+
+
+def _decode_whisper(processor: Any, network: Any, wave: Floats) -> str:
+    inputs = processor(wave, sampling_rate=RATE, return_tensors="pt", return_attention_mask=True)
+    is_multilingual = getattr(network.generation_config, "is_multilingual", False)
+    english = {"language": "en", "task": "transcribe"} if is_multilingual else {}
+    tokens = network.generate(**inputs, **english, do_sample=False, num_beams=1)
+    return processor.batch_decode(tokens, skip_special_tokens=True)[0]
+
+
+def _decode_ctc(processor: Any, network: Any, wave: Floats) -> str:
+    import torch
+
+    with torch.inference_mode():
+        logits = network(**processor(wave, sampling_rate=RATE, return_tensors="pt")).logits
+    return processor.batch_decode(logits.argmax(-1))[0]
+
+
+def require_extra() -> None:
+    pretrained.require_extra("The judge `wer`", ("jiwer", "torch", "transformers"))
+
+
+def Recogniser(model: str = DEFAULT_MODEL) -> Callable[[Floats], str]:  # noqa: N802
+    return partial(transcribe, model=model)

@@ -1,0 +1,40 @@
+"""Loading pretrained models, whose libraries are optional and take seconds to import."""
+
+import threading
+from collections.abc import Callable, Iterable
+from functools import cache, wraps
+from importlib.util import find_spec
+from typing import ParamSpec, TypeVar
+
+from hmmvc_core.errors import InputError
+
+Arguments = ParamSpec("Arguments")
+Loaded = TypeVar("Loaded")
+
+# One lock for all models, since transformers changes torch's defaults while it loads one.
+_LOADING = threading.RLock()
+
+
+def require_extra(purpose: str, modules: Iterable[str]) -> None:
+    """Say how to install these modules, unless they are there. It imports none of them."""
+    if missing := [name for name in modules if find_spec(name) is None]:
+        raise InputError(
+            f"{purpose} needs {', '.join(missing)}, which the `neural` extra provides. "
+            "Run `pip install '.[neural]'` in hmmvc's folder."
+        )
+
+
+def loaded_once(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:
+    """Keep what a loader returns, for all the threads of the process."""
+    cached = cache(load)
+
+    @wraps(load)
+    def shared(*arguments: Arguments.args, **options: Arguments.kwargs) -> Loaded:
+        with _LOADING:
+            import torch
+
+            # Results depend on the number of threads, and the mapper already fills the cores.
+            torch.set_num_threads(1)
+            return cached(*arguments, **options)  # type: ignore[arg-type]
+
+    return shared
