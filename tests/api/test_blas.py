@@ -1,6 +1,10 @@
 import subprocess
 import sys
 
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from hmmvc_core.api.blas import one_blas_thread
+
 # In a process of its own, where SciPy's BLAS is loaded after hmmvc's first call.
 PROGRAM = """
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -24,3 +28,17 @@ print(inside(), counts())
 def test_every_blas_has_one_thread_in_a_call_and_gets_its_own_back():
     result = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True)
     assert result.stdout == "{1} {2}\n", result.stderr
+
+
+def test_calls_that_overlap_keep_the_limit_until_the_last_ends():
+    def counts():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        during = counts()
+        second.__exit__(None, None, None)
+        assert (during, counts()) == ({1}, {2})

@@ -13,8 +13,13 @@ Model = TypeVar("Model")
 
 ITERATIONS = 20
 TOLERANCE = 1e-3  # Nats a frame.
+_ROUNDING = 1e-4  # Nats a frame. Densities are worked out in single precision.
 SEQUENCES_PER_TASK = 8
 _SAMPLE_PER_STATE = 300
+
+
+class FallingLikelihoodWarning(RuntimeWarning):
+    """A step of EM made the training data less likely."""
 
 
 def iterate(
@@ -28,9 +33,21 @@ def iterate(
     for _ in range(iterations):
         log_likelihood, model = step(model)
         curve.append(log_likelihood)
-        if len(curve) > 1 and abs(curve[-1] - curve[-2]) < TOLERANCE:
+        warn_if_falling(curve)
+        if len(curve) > 1 and -_ROUNDING <= curve[-1] - curve[-2] < TOLERANCE:
             break
     return model, np.array(curve)
+
+
+def warn_if_falling(curve: Sequence[float]) -> None:
+    """Warn if the last step of EM lowered the log-likelihood a frame by more than rounding."""
+    if len(curve) > 1 and curve[-1] < curve[-2] - _ROUNDING:
+        warnings.warn(
+            "the likelihood fell during EM. The priors cause this where there is too little "
+            "speech for so many states: give more, or ask for fewer states.",
+            FallingLikelihoodWarning,
+            stacklevel=1,
+        )
 
 
 def initial_gaussians(

@@ -11,9 +11,9 @@ from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from hmmvc_core.arrays import Floats, Ints, check_shapes
+from hmmvc_core.compiled import kernel
 
 PRIOR_FRAMES = 1.0  # Enough to define an empty state, too little to move a used one.
 _BLOCK_FRAMES = 256
@@ -49,8 +49,8 @@ class Gaussians:
         covariances = smoothed[:, 1:, 1:] - means[:, :, None] * means[:, None, :]
         identity = np.eye(means.shape[1])
         if prior_frames:  # Even the pooled data may be constant, or have fewer frames than D.
-            spread = np.maximum(pooled.diagonal()[1:] - pooled[0, 1:] ** 2, _RELATIVE_FLOOR)
-            covariances += identity * _RELATIVE_FLOOR * 10 * spread
+            variance = np.maximum(pooled.diagonal()[1:] - pooled[0, 1:] ** 2, _RELATIVE_FLOOR)
+            covariances += identity * _RELATIVE_FLOOR * 10 * variance
         if diagonal:
             covariances *= identity
         return cls(means=means, covariances=covariances, diagonal=diagonal)
@@ -130,7 +130,7 @@ def _term_blocks(frames: Floats, origin: Floats, diagonal: bool) -> Iterator[tup
         yield block, terms[:, : block.stop - start]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _fill_terms(frames: Floats, origin: Floats, rows: Ints, columns: Ints, terms: Floats) -> None:
     n_frames, n_dims = frames.shape
     extended = np.empty((n_dims + 1, n_frames), frames.dtype)

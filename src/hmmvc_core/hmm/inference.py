@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.compiled import kernel
 
 # Smaller shares change no sum, and would become denormal numbers, which are slow to multiply.
 _LOG_NEGLIGIBLE = -70.0
@@ -73,7 +74,7 @@ def _check_shapes(initial: Floats, transition: Floats, log_emission: Floats) -> 
         )
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@kernel(fastmath={"reassoc", "contract"})
 def _forward_backward(
     initial: Floats, transition: Floats, emission: Floats
 ) -> tuple[float, Floats, Floats, Floats]:
@@ -110,7 +111,7 @@ def _dot(left: Floats, right: Floats) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _viterbi(log_initial: Floats, log_transition: Floats, log_emission: Floats) -> Ints:
     n_frames, n_states = log_emission.shape
     best = np.empty((n_frames, n_states))
