@@ -1,15 +1,12 @@
 """Reading recordings, however they were saved."""
 
-import os
-import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-import soundfile
 import soxr
 from numpy.typing import ArrayLike
 
@@ -17,18 +14,16 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
 
 AUDIO_SUFFIXES = frozenset(
-    {".wav", ".wave", ".w64", ".rf64", ".flac", ".aif", ".aiff", ".aifc"}
-    | {".ogg", ".oga", ".opus", ".mp3", ".au", ".caf", ".sph"}
+    {".wav", ".wave", ".w64", ".rf64", ".bwf", ".aif", ".aiff", ".aifc", ".au", ".snd", ".caf"}
+    | {".sph", ".nist", ".flac", ".wv", ".ape", ".ogg", ".oga", ".opus", ".spx", ".mp2", ".mp3"}
+    | {".m4a", ".m4b", ".aac", ".qta", ".3ga", ".amr", ".awb", ".wma", ".ac3", ".mka", ".weba"}
+    | {".mp4", ".m4v", ".mov", ".3gp", ".3gpp", ".3g2", ".webm", ".mkv", ".avi", ".wmv", ".flv"}
+    | {".ogv", ".mpg", ".mpeg", ".mts", ".m2ts"}
 )
 FILE_RATES = 8_000, 192_000
 MAX_SECONDS = 4 * 3600
 MAX_CORPUS_SECONDS = 20 * 60  # For one recording of a corpus; `convert` takes longer ones.
 _MAX_CHANNELS = 64
-_BLOCK_SAMPLES = 2**18
-# libsndfile reads a cut-off file without complaint, but its log tells.
-_SHORT_DATA = re.compile(r"(?:data|SSND|Data Size|riff|Riff size) *: (\d+) \(should be (\d+)\)")
-_BROKEN_OGG = "Junk after the last page", "lacks an end-of-stream bit"
-_STREAMED_BYTES = 0x7F00_0000  # A writer that cannot seek promises at least this much.
 
 _Blocks = Callable[[], Iterable[Floats]]  # Each call starts on (samples, channels) blocks anew.
 
@@ -42,10 +37,19 @@ class Audio:
     recorded_rate: int  # Its rate before any resampling.
 
 
-def read_audio(path: Path, rate: int | None = None, *, max_seconds: float = MAX_SECONDS) -> Audio:
-    """Read any recording as mono float32, at `rate` or else at its own."""
-    with _opened(path, max_seconds) as file:
-        return _mono(partial(_blocks, file, path), file.channels, file.samplerate, rate)
+def read_audio(
+    source: Path | BinaryIO, rate: int | None = None, *, max_seconds: float = MAX_SECONDS
+) -> Audio:
+    """Read the whole of a recording as mono float32, at `rate` or else at its own.
+
+    An open file must be able to seek.
+    """
+    from hmmvc_core.speech.decoding import Decoder  # FFmpeg is slow to load.
+
+    with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
+        decoder = Decoder(file, max_seconds)
+        _check_rate(decoder.rate, decoder.name)
+        return _mono(decoder.blocks, decoder.channels, decoder.rate, rate)
 
 
 def as_audio(samples: ArrayLike, own_rate: int, rate: int | None = None) -> Audio:
@@ -80,54 +84,12 @@ def _mono(blocks: _Blocks, channels: int, own_rate: int, rate: int | None) -> Au
     return Audio(wave if len(wave) else np.zeros(1, np.float32), rate, own_rate)
 
 
-@contextmanager
-def _opened(path: Path, max_seconds: float) -> Iterator[soundfile.SoundFile]:
-    try:
-        with soundfile.SoundFile(os.fsencode(path)) as file:
-            _check_header(file, path, max_seconds)
-            yield file
-    except soundfile.LibsndfileError as error:
-        with path.open("rb") as content:  # Unlike libsndfile, this says why a file is unreadable.
-            cause = "it is damaged, truncated or not audio" if content.read(1) else "it is empty"
-        raise InputError(
-            f"{path}: {cause} ({error.error_string.rstrip('.')}). Replace or remove it."
-        ) from error
-
-
-def _check_header(file: soundfile.SoundFile, path: Path, max_seconds: float) -> None:
-    short = _SHORT_DATA.search(file.extra_info)
-    if short and int(short[2]) + 8 < int(short[1]) < _STREAMED_BYTES:
-        raise _truncated(path)
-    _check_rate(file.samplerate, path)
-    if all(sign in file.extra_info for sign in _BROKEN_OGG):
-        raise _truncated(path)
-    if file.frames > max_seconds * file.samplerate:
-        raise InputError(
-            f"{path}: it lasts {-(-file.frames // file.samplerate // 60)} minutes, over the limit "
-            f"of {max_seconds / 60:.0f}. Cut it into shorter recordings."
-        )
-    if file.frames == 0:
-        raise InputError(f"{path}: it is empty (it holds no samples). Replace or remove it.")
-
-
 def _check_rate(rate: int, name: object) -> None:
     if not FILE_RATES[0] <= rate <= FILE_RATES[1]:
         raise InputError(
             f"{name}: its sample rate is {rate} Hz. "
             f"Use a recording of {FILE_RATES[0]} to {FILE_RATES[1]} Hz."
         )
-
-
-def _blocks(file: soundfile.SoundFile, path: Path) -> Iterator[Floats]:
-    file.seek(0)
-    n_read = 0
-    while len(block := file.read(_BLOCK_SAMPLES, "float32", always_2d=True)):
-        if not np.isfinite(block).all():
-            raise InputError(f"{path}: it holds NaN or infinite samples. Export it again.")
-        n_read += len(block)
-        yield block
-    if n_read < 0.9 * file.frames:  # An MP3 header may only estimate the length.
-        raise _truncated(path)
 
 
 def _channel_weights(blocks: _Blocks) -> Floats:
@@ -139,7 +101,3 @@ def _channel_weights(blocks: _Blocks) -> Floats:
     mixed_power = signs @ scatter @ signs
     gain = np.sqrt(scatter[loudest, loudest] / mixed_power) if mixed_power > 0 else 0.0
     return (gain * signs).astype(np.float32)
-
-
-def _truncated(path: Path) -> InputError:
-    return InputError(f"{path}: it is truncated (it ends before its header says). Copy it again.")
