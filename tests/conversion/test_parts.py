@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 from talkers import sentence
 
 from hmmvc_core.conversion.differential import filtered
-from hmmvc_core.conversion.prosody import Pitch, duration_ratio, next_level
+from hmmvc_core.conversion.prosody import Pitch, duration_ratio
 from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.conversion.variance import GlobalVariance
 from hmmvc_core.mapping.base import Pair
@@ -53,13 +53,6 @@ def test_pitch_takes_the_targets_level_and_range_whatever_the_sources_drift():
     pitch, unseen = Pitch.fit([pair() for _ in range(20)]), pair()
     cents = 1200 * np.log2(pitch.convert(unseen.source) / unseen.target.f0)
     assert np.abs(cents).mean() < 25
-
-
-def test_the_targets_level_follows_a_drift_and_averages_mere_scatter():
-    scatter = 7 + 0.05 * np.random.default_rng(0).normal(size=150)
-    assert next_level(scatter) == pytest.approx(7, abs=0.01)
-    assert next_level(scatter + 0.3 * (np.arange(150) > 110)) == pytest.approx(7.3, abs=0.03)
-    assert next_level(np.array([7.0])) == 7
 
 
 def test_tempo_ignores_the_silence_around_a_sentence():

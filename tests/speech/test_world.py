@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from product import DEMO
 
 from hmmvc_core.speech import pitch, world
-from hmmvc_core.speech.features import Analysis
+from hmmvc_core.speech.audio import read_audio
+from hmmvc_core.speech.features import F0_METHODS, Analysis
 from hmmvc_core.speech.libraries import pysptk, pyworld
 from hmmvc_core.speech.melcepstrum import to_log_spectrum, to_mcep
 from hmmvc_core.speech.wav import PEAK, limited
@@ -28,26 +30,28 @@ def test_the_matrices_equal_pysptks_functions(rate, bins):
 @pytest.mark.parametrize("f0", [50, 94, 97, 189, 193, 300])
 def test_the_envelope_is_that_of_plain_cheaptrick_whatever_fft_a_frame_takes(f0):
     wave = world.levelled(buzz(f0, 16_000))
-    features = world.analyse(wave, Analysis(f0_floor_hz=40))
-    times = pitch.frame_times(len(wave), 16_000)
+    features = world.analyse(wave, Analysis())
+    times = np.arange(len(features)) / 200
     spectrum = pyworld.cheaptrick(wave, features.f0.astype(float), times, 16_000, f0_floor=40)
     assert np.abs(features.mcep - pysptk.sp2mc(spectrum, 24, 0.42)).mean() < 0.005
 
 
-@pytest.mark.parametrize("f0", [55, 120, 700])
-@pytest.mark.parametrize("method", ["dio", "harvest"])
-def test_a_speakers_range_is_found_and_tracked(f0, method):
-    wave = buzz(f0, 16_000)
-    found = pitch.f0_range([pitch.rough_track(wave)])
-    assert f0 / 2 < found.f0_floor_hz < f0 < found.f0_ceil_hz
-    track = pitch.track_f0(wave, Analysis(f0_method=method, **vars(found)))
+@pytest.mark.parametrize("rate", [16_000, 22_050, 48_000])
+def test_the_envelope_of_speech_is_that_of_worlds_cheaptrick(rate):
+    wave = world.levelled(read_audio(DEMO / "john" / "demo_001.flac", rate).wave[:rate], rate)
+    wave += 1e-4 * np.random.default_rng(0).normal(size=rate)
+    features = world.analyse(wave, Analysis(rate=rate))
+    times, f0 = np.arange(len(features)) / 200, features.f0.astype(float)
+    spectrum = pyworld.cheaptrick(wave, f0, times, rate, f0_floor=45)
+    assert np.abs(features.mcep - to_mcep(np.log(spectrum), Analysis(rate=rate))).mean() < 0.005
+    assert np.std(features.power_db - 10 * np.log10(spectrum.mean(axis=1))) < 0.1
+
+
+@pytest.mark.parametrize("f0", [50, 120, 447, 1000])
+@pytest.mark.parametrize("method", F0_METHODS)
+def test_any_voice_is_tracked_without_being_told_its_range(f0, method):
+    track = pitch.track_f0(buzz(f0, 16_000, 0.6), Analysis(f0_method=method))
     assert np.median(track) == pytest.approx(f0, rel=0.01)
-
-
-def test_the_range_of_a_long_recording_comes_from_all_of_it():
-    wave = np.concatenate([np.tile(buzz(f0, 16_000), 70) for f0 in (100, 300)])
-    found = pitch.f0_range([pitch.rough_track(wave)])
-    assert found.f0_floor_hz < 100 < 300 < found.f0_ceil_hz
 
 
 def test_harvest_in_pieces_keeps_its_frames_in_place(monkeypatch):

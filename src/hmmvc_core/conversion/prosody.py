@@ -9,7 +9,7 @@ import numpy as np
 from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.mapping.base import Pair
-from hmmvc_core.mapping.context import averaged, in_context, intonation, pitch_level
+from hmmvc_core.mapping.context import averaged, in_context
 from hmmvc_core.speech.features import Features
 
 _PITCH_WINDOWS = (0, 3), (0, 9), (-12, 15), (12, 15), (-40, 41), (40, 41), (0, 151)
@@ -17,15 +17,14 @@ _POWER_WINDOWS = (0, 5), (0, 21), (-15, 15), (15, 15), (-40, 41), (40, 41)
 _PHRASE_FRAMES = 41, 121, 301
 _SOURCE_SHARE = 0.3  # Of the melody, which keeps a question a question whatever the speakers do.
 _MAX_GAIN = 3.0
-_HALF_LIVES = np.array([np.inf, 64, 32, 16, 8, 4])  # In recordings.
 _TEMPO_LIMITS = 0.5, 2.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Pitch:
-    """The target's present level, and a melody that is predicted from the source's.
+    """The target's level, and a melody that is predicted from the source's.
 
-    The source's level is taken from each utterance, so that its drift does not carry over.
+    The source's level is taken from each recording, so that its drift does not carry over.
     """
 
     level: float  # log2 Hz
@@ -36,7 +35,8 @@ class Pitch:
         """Learn from the frames that are voiced on both sides; None if there are none."""
         examples = [_example(pair) for pair in pairs]
         examples = [(cues, melody) for cues, melody in examples if len(melody)]
-        if not examples:
+        levels = [level for pair in pairs if (level := pair.target.pitch_level) is not None]
+        if not (examples and levels):
             return None
         fitted = Ridge.fit(examples)
 
@@ -51,33 +51,12 @@ class Pitch:
         slopes[0] += _SOURCE_SHARE * gain([cues[:, 0] for cues, _ in examples])
         slopes *= gain([cues @ slopes for cues, _ in examples])
         offset = -np.median([np.median(cues @ slopes) for cues, _ in examples])
-        levels = [pitch_level(pair.target.f0) for pair in pairs if pair.target.f0.any()]
         melody = Ridge(slopes=slopes, offset=np.array(offset))
-        return cls(level=next_level(np.array(levels)), melody=melody)
+        return cls(level=float(np.median(levels)), melody=melody)
 
     def convert(self, source: Features) -> Floats:
         """Return (T,) F0 in Hz for every frame, voiced or not."""
         return 2 ** (self.level + np.clip(self.melody.predict(_cues(source)), -1.5, 1.5))
-
-
-def next_level(levels: Floats) -> float:
-    """Forecast the level of the target's next recording, given those of the recordings so far.
-
-    It is a mean that forgets at the rate which would have forecast these levels best: a speaker who
-    drifts is followed, and one who does not is averaged.
-    """
-    levels = levels.clip(*np.quantile(levels, [0.02, 0.98], method="nearest"))  # Octave errors.
-    kept = 0.5 ** (1 / _HALF_LIVES)
-    forecasts, weights, errors = (
-        np.full_like(kept, levels[0]),
-        np.ones_like(kept),
-        np.zeros_like(kept),
-    )
-    for level in levels[1:]:
-        errors += (level - forecasts) ** 2
-        weights = kept * weights + 1
-        forecasts += (level - forecasts) / weights
-    return float(forecasts[errors.argmin()])
 
 
 def duration_ratio(pairs: Sequence[Pair]) -> float:
@@ -88,7 +67,7 @@ def duration_ratio(pairs: Sequence[Pair]) -> float:
 
 def _cues(source: Features) -> Floats:
     """The source's melody, first; then its stress, and the frame's place in its phrase."""
-    melody = in_context(intonation(source.f0), _PITCH_WINDOWS)
+    melody = in_context(source.intonation(), _PITCH_WINDOWS)
     longest = max(_PHRASE_FRAMES)
     speaking = np.pad(source.speech.astype(np.float32), longest)
     sides = [(side * (width // 2), width) for width in _PHRASE_FRAMES for side in (-1, 1)]
@@ -106,7 +85,7 @@ def _cues(source: Features) -> Floats:
 def _example(pair: Pair) -> tuple[Floats, Floats]:
     i, j = pair.path.T
     voiced = (pair.source.f0[i] > 0) & (pair.target.f0[j] > 0)
-    return _cues(pair.source)[i[voiced]], intonation(pair.target.f0)[j[voiced]]
+    return _cues(pair.source)[i[voiced]], pair.target.intonation()[j[voiced]]
 
 
 def _range(contours: Sequence[Floats]) -> float:

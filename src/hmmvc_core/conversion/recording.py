@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,34 +9,35 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.parallel import Mapper, batches, serial
-from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import Audio, resample
 from hmmvc_core.speech.features import Features
+from hmmvc_core.speech.pieces import MAX_PIECE_S, Piece, divide  # noqa: F401
 
-MAX_PIECE_S = 20
-_MIN_PIECE_S = 8
-_PAUSES_PER_SECOND = 10  # A cut goes in the middle of the quietest stretch of this length.
 _FADES_PER_SECOND = 50
 _PIECES_AT_ONCE = 16
 
 
-def converted_pieces(
-    converter: ConversionModel, audio: Audio, how: Rendering, mapper: Mapper = serial
+def convert_recording(
+    model: ConversionModel, audio: Audio, how: Rendering, mapper: Mapper = serial
 ) -> Iterator[Floats]:
-    """Yield the converted recording in consecutive pieces, at `converter.target.output_rate`.
+    """Yield the converted recording in consecutive pieces, at `model.target.output_rate`.
 
-    A long recording is cut in its pauses, and each piece fades into the next.
+    `audio` is at `model.source.rate`. Each piece fades into the next.
     """
-    overlap, fade = (r // _FADES_PER_SECOND for r in (audio.rate, converter.target.output_rate))
-    pieces = [audio.wave[start : end + overlap] for start, end in pairwise(_cuts(audio))]
+    fade = model.target.output_rate // _FADES_PER_SECOND
     tail: Floats = np.zeros(0)
-    for group in batches(pieces, _PIECES_AT_ONCE):
-        for piece in mapper(partial(_convert_piece, converter, audio.recorded_rate, how), group):
+    for group in batches(divide(audio, model.source, mapper), _PIECES_AT_ONCE):
+        for piece, spoken in zip(group, mapper(partial(_convert, model, how), group), strict=True):
+            before, after = (round(n * len(spoken) / len(piece.audio.wave)) for n in piece.margins)
+            start = _in_phase(spoken, before, tail) if piece.starts_in_voice else before
+            body, rest = np.split(spoken[start:], [len(spoken) - before - after])
             rising = np.linspace(0, 1, len(tail))
-            piece[: len(tail)] = rising * piece[: len(tail)] + (1 - rising) * tail
-            body, tail = np.split(piece, [len(piece) - fade * (len(pieces) > 1)])
+            body[: len(tail)] = rising * body[: len(tail)] + (1 - rising) * tail
+            tail = rest[: min(fade, after)]
             yield body
-    yield tail
+
+
+converted_pieces = convert_recording
 
 
 def speak(
@@ -52,19 +52,14 @@ def speak(
     return rendered * (wave.std(dtype=float) / level if level > 0 else 0)
 
 
-def _convert_piece(
-    converter: ConversionModel, recorded_rate: int, how: Rendering, wave: Floats
-) -> Floats:
-    source = converter.envelope.widened(world.analyse(wave, converter.source.within(recorded_rate)))
-    return speak(converter, wave, source, converter.mapping.convert(source), how)
+def _convert(model: ConversionModel, how: Rendering, piece: Piece) -> Floats:
+    wave = piece.audio.wave
+    source = model.envelope.widened(piece.features(model.source))
+    source = model.mapping.restored(source, wave)
+    return speak(model, wave, source, model.mapping.convert(source), how)
 
 
-def _cuts(audio: Audio) -> list[int]:
-    wave, rate = audio.wave, audio.rate
-    pause, cuts = rate // _PAUSES_PER_SECOND, [0]
-    while len(wave) - cuts[-1] > MAX_PIECE_S * rate:
-        first = cuts[-1] + _MIN_PIECE_S * rate
-        last = min(cuts[-1] + MAX_PIECE_S * rate, len(wave) - _MIN_PIECE_S * rate)
-        stretches = wave[first : last - (last - first) % pause].reshape(-1, pause)
-        cuts.append(first + int(stretches.var(axis=1).argmin()) * pause + pause // 2)
-    return [*cuts, len(wave)]
+def _in_phase(wave: Floats, start: int, tail: Floats) -> int:
+    """The sample, at or just before `start`, from which a waveform best goes on as `tail` does."""
+    earliest = start - len(tail)
+    return earliest + int(np.correlate(wave[earliest : start + len(tail)], tail).argmax())

@@ -7,7 +7,10 @@ import numpy as np
 
 from hmmvc_core.alignment.dtw import path_distances, warping_path
 from hmmvc_core.arrays import Floats
-from hmmvc_core.speech.features import Features
+from hmmvc_core.speech import world
+from hmmvc_core.speech.audio import Audio
+from hmmvc_core.speech.features import SCORING, Features
+from hmmvc_core.speech.recordings import fitted_to
 
 DB_PER_UNIT = 10 / np.log(10) * np.sqrt(2)
 
@@ -19,6 +22,7 @@ class Scores:
     mcd_db: float  # Mel-cepstral distortion over c1 to cD.
     variance_ratios: Floats  # (D,) variance over time, against the target's; 1 is natural.
     f0_error_cent: float  # Median over frames voiced on both sides; NaN if there are none.
+    f0_correlation: float  # Of log F0 over the same frames; NaN if either melody is flat.
     vuv_error: float  # Share of frames whose voicing differs.
 
     @property
@@ -37,18 +41,41 @@ def compare(converted: Features, target: Features) -> Scores:
         mcd_db=float(DB_PER_UNIT * path_distances(x, y, path).mean()),
         variance_ratios=x.var(axis=0) / np.maximum(y.var(axis=0), 1e-12),
         f0_error_cent=float(np.median(cents)) if voiced.any() else np.nan,
+        f0_correlation=_correlation(np.log(f0[voiced]), np.log(target_f0[voiced])),
         vuv_error=float(np.mean((f0 > 0) != (target_f0 > 0))),
     )
+
+
+def compare_audio(converted: Audio, target: Audio, analysed: Features | None = None) -> Scores:
+    """Score two recordings at `SCORING.rate`, within the band that both of them hold.
+
+    `analysed`, the target's features under `SCORING`, saves time if they cover that band exactly.
+    """
+    analysis = fitted_to(SCORING, converted, target)
+    if analysed is None or analysed.bandwidth_hz != analysis.bandwidth_hz:
+        analysed = world.analyse(target.wave, analysis)
+    return compare(world.analyse(converted.wave, analysis), analysed)
 
 
 def summarise(scores: Sequence[Scores]) -> dict[str, float]:
     """Means over utterances; `gv_lowest` is the ratio of the most smoothed coefficient."""
     ratios = np.mean([score.variance_ratios for score in scores], axis=0, dtype=np.float64)
-    cents = [score.f0_error_cent for score in scores if np.isfinite(score.f0_error_cent)]
     return {
         "mcd_db": float(np.mean([score.mcd_db for score in scores])),
         "gv_ratio": float(ratios.mean()),
         "gv_lowest": float(ratios.min()),
-        "f0_error_cent": float(np.mean(cents)) if cents else np.nan,
+        "f0_error_cent": _known_mean([score.f0_error_cent for score in scores]),
+        "f0_correlation": _known_mean([score.f0_correlation for score in scores]),
         "vuv_error": float(np.mean([score.vuv_error for score in scores])),
     }
+
+
+def _correlation(x: Floats, y: Floats) -> float:
+    if len(x) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return np.nan
+    return float(np.corrcoef(x, y)[0, 1])
+
+
+def _known_mean(values: Sequence[float]) -> float:
+    known = [value for value in values if np.isfinite(value)]
+    return float(np.mean(known)) if known else np.nan

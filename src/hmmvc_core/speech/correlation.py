@@ -1,0 +1,160 @@
+"""A pitch tracker for any voice, by normalised cross-correlation and dynamic programming.
+
+It follows RAPT (Talkin, 1995), with two additions. A frame's correlation is discounted by the
+recording's background, so that hum in a pause is never a voice. And the search runs twice: the
+first pass finds the recording's own range, and the second prefers it.
+"""
+
+import numpy as np
+import soxr
+
+from hmmvc_core.arrays import Floats
+from hmmvc_core.compiled import kernel
+from hmmvc_core.speech.activity import frame_power, typical_power
+from hmmvc_core.speech.features import FRAMES_PER_SECOND
+
+LIMITS_HZ = 47.0, 1100.0
+_RATE = 8000
+_HOP = _RATE // FRAMES_PER_SECOND
+_SHORTEST_LAG, _LONGEST_LAG = int(_RATE / LIMITS_HZ[1]), int(_RATE / LIMITS_HZ[0])
+_SHORTEST_WINDOW = 128  # In samples. Longer lags are compared over two periods.
+_MARGIN = 2 * _LONGEST_LAG
+_CANDIDATES = 8
+_LOW_PASS = np.hanning(11)  # The lowest harmonics are the most regular.
+
+_BACKGROUND_QUANTILE = 0.05
+_BACKGROUND_DB = -65.0, -20.0  # Its limits, against the typical power of speech.
+_BACKGROUND_WEIGHT = 2.5
+_HISS_WEIGHT = (
+    0.01  # Of the whole band's power, so that a faint ring under a fricative is no voice.
+)
+_LOUD_DB = -15.0
+
+# Costs, on the scale of a correlation.
+_VOICED_ABOVE = 0.35
+_PER_OCTAVE_LOWER = 0.02  # A multiple of the period correlates as well as the period does.
+_PER_OCTAVE_OUTSIDE = 6.0  # Times the squared doubt, so that a clear note may leave the range.
+_PER_OCTAVE_JUMPED = 2.0
+_PER_SWITCH = 0.7
+_USUAL_OCTAVE = np.log2(160.0)
+_RANGE_OCTAVES = np.array([-0.5, 0.4])  # Beyond the quartiles.
+
+
+def track(wave: Floats, rate: int) -> Floats:
+    """Return (T,) F0 in Hz, 0 where unvoiced."""
+    n_frames = len(wave) * FRAMES_PER_SECOND // rate + 1
+    band = _low_band(wave, rate, n_frames)
+    power = frame_power(band[_MARGIN - _HOP // 2 :], _RATE)[:n_frames]
+    level = typical_power(power)
+    if level == 0:
+        return np.zeros(n_frames)
+    hiss = _smooth(frame_power(wave, rate))
+    discount = _BACKGROUND_WEIGHT * _background(power, level) + _HISS_WEIGHT * hiss
+    octaves, strength = _candidates(band, discount)
+    rough = _best_path(octaves, strength + _PER_OCTAVE_LOWER * (octaves - _USUAL_OCTAVE))
+    sure = rough[(rough > 0) & (power > level * 10 ** (_LOUD_DB / 10))]
+    if not len(sure):
+        return rough
+    low, high = np.quantile(np.log2(sure), [0.25, 0.75]) + _RANGE_OCTAVES
+    outside = np.abs(octaves - octaves.clip(low, high)) * (1 - strength) ** 2
+    higher = octaves - (low + high) / 2
+    return _best_path(
+        octaves, strength + _PER_OCTAVE_LOWER * higher - _PER_OCTAVE_OUTSIDE * outside
+    )
+
+
+def _low_band(wave: Floats, rate: int, n_frames: int) -> Floats:
+    """The waveform without rumble and high harmonics, with a margin on each side."""
+    low = soxr.resample((wave - wave.mean()).astype(np.float32), rate, _RATE, "LQ")
+    low = np.pad(low, (_MARGIN, _MARGIN + n_frames * _HOP - len(low)))
+    low = np.convolve(low, (_LOW_PASS / _LOW_PASS.sum()).astype(np.float32), "same")
+    return _without_rumble(_without_rumble(low))
+
+
+def _background(power: Floats, level: float) -> float:
+    """The power in the pauses. Digital silence says nothing about it."""
+    smooth = _smooth(power)
+    least, most = level * 10 ** (np.array(_BACKGROUND_DB) / 10)
+    return float(np.clip(np.quantile(smooth[smooth >= least], _BACKGROUND_QUANTILE), least, most))
+
+
+def _smooth(power: Floats) -> Floats:
+    return np.convolve(power, np.ones(5) / 5)[2:-2]
+
+
+@kernel()
+def _without_rumble(wave: Floats) -> Floats:
+    """Take away the running mean over the longest period."""
+    reach, total, result = _LONGEST_LAG // 2, 0.0, np.zeros_like(wave)
+    for n in range(len(wave)):
+        total += wave[n]
+        if n >= 2 * reach:
+            result[n - reach] = wave[n - reach] - total / (2 * reach + 1)
+            total -= wave[n - 2 * reach]
+    return result
+
+
+@kernel(fastmath=True)
+def _candidates(band: Floats, discount: Floats) -> tuple[Floats, Floats]:
+    """Return the (T, K) log2 Hz and heights of the best peaks in each frame's correlation."""
+    n_frames = len(discount)
+    octaves = np.zeros((n_frames, _CANDIDATES), np.float32)
+    heights = np.full((n_frames, _CANDIDATES), -9, np.float32)
+    correlation, energy = np.zeros(_LONGEST_LAG + 2), np.zeros(2 * _MARGIN + 1)
+    for t in range(n_frames):
+        near = band[t * _HOP : t * _HOP + 2 * _MARGIN]
+        for n in range(len(near)):
+            energy[n + 1] = energy[n] + near[n] ** 2
+        for lag in range(_SHORTEST_LAG - 1, _LONGEST_LAG + 2):
+            width = max(_SHORTEST_WINDOW, 2 * lag)
+            start = _MARGIN - (width + lag) // 2
+            early, late = near[start : start + width], near[start + lag : start + lag + width]
+            product = np.float32(0)
+            for n in range(width):
+                product += early[n] * late[n]
+            early_energy = energy[start + width] - energy[start]
+            late_energy = energy[start + lag + width] - energy[start + lag]
+            correlation[lag] = product / (np.sqrt(early_energy * late_energy) + width * discount[t])
+        _keep_peaks(correlation, octaves[t], heights[t])
+    return octaves, heights
+
+
+@kernel(fastmath=True)
+def _keep_peaks(correlation: Floats, octaves: Floats, heights: Floats) -> None:
+    """Fill in the highest peaks, placed between lags by a parabola."""
+    weakest = 0
+    for lag in range(_SHORTEST_LAG, _LONGEST_LAG + 1):
+        before, here, after = correlation[lag - 1], correlation[lag], correlation[lag + 1]
+        if here > 0.2 and before < here >= after:
+            offset = (after - before) / (2 * (2 * here - before - after))
+            height = here + offset * (after - before) / 4
+            # The margin keeps a high voice's period from being pushed out by its many multiples.
+            if height > heights[weakest] + 0.05:
+                octaves[weakest], heights[weakest] = np.log2(_RATE / (lag + offset)), height
+                weakest = heights.argmin()
+
+
+@kernel()
+def _best_path(octaves: Floats, scores: Floats) -> Floats:
+    """Return (T,) F0 along the path of the highest score. The last state is the unvoiced one."""
+    n_frames, unvoiced = scores.shape
+    came_from = np.zeros((n_frames, unvoiced + 1), np.int8)
+    total, new = np.zeros(unvoiced + 1), np.zeros(unvoiced + 1)
+    for t in range(n_frames):
+        for j in range(unvoiced + 1):
+            best = -np.inf
+            for i in range(unvoiced + 1):
+                if i == unvoiced or j == unvoiced:
+                    cost = _PER_SWITCH * (i != j)
+                else:
+                    cost = _PER_OCTAVE_JUMPED * abs(octaves[t, j] - octaves[t - 1, i])
+                if total[i] - cost > best:
+                    best, came_from[t, j] = total[i] - cost, i
+            new[j] = best + (_VOICED_ABOVE if j == unvoiced else scores[t, j])
+        total, new = new, total
+    f0, state = np.zeros(n_frames), total.argmax()
+    for t in range(n_frames - 1, -1, -1):
+        if state != unvoiced:
+            f0[t] = 2 ** octaves[t, state]
+        state = came_from[t, state]
+    return f0

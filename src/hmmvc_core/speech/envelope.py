@@ -1,0 +1,99 @@
+"""The spectral envelope, by CheapTrick (Morise, 2015).
+
+This gives what WORLD's own routine gives, several times faster, by working on many frames at once
+in single precision.
+"""
+
+import numpy as np
+import scipy.fft
+
+from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.compiled import kernel
+from hmmvc_core.speech.features import FRAMES_PER_SECOND, Analysis
+from hmmvc_core.speech.melcepstrum import hold_above, to_mcep
+
+_UNVOICED_F0_HZ = 500.0
+_COARSEST_F0_HZ = 192.0  # Every FFT holds three of its periods; a shorter one would be too coarse.
+_RECOVERY = -0.15  # The paper's q1.
+_SPECTRUM_FLOOR = 1e-12  # Under 16-bit noise; keeps digital silence from being an outlier.
+_BLOCK_VALUES = 2**17  # A block of frames stays in the processor's cache.
+
+
+def envelope(wave: Floats, f0: Floats, analysis: Analysis) -> tuple[Floats, Floats]:
+    """Return the (T, 1 + D) mel-cepstra and (T,) power of a waveform with (T,) F0 in Hz."""
+    rate = analysis.rate
+    periods = rate / np.where(f0 > 0, f0, _UNVOICED_F0_HZ).astype(float)  # In samples.
+    centres = (np.arange(len(f0)) * rate / FRAMES_PER_SECOND + 0.501).astype(int)
+    # Each frame takes the shortest FFT that holds its window.
+    sizes = 2 ** np.ceil(np.log2(3 * np.maximum(periods, rate / _COARSEST_F0_HZ) + 4)).astype(int)
+    mcep, power = np.empty((len(f0), analysis.order + 1), np.float32), np.empty(len(f0))
+    for size in np.unique(sizes):
+        frames = np.flatnonzero(sizes == size)
+        for block in np.array_split(frames, -(-len(frames) * size // _BLOCK_VALUES)):
+            log_spectrum = _log_spectra(wave, centres[block], periods[block], size)
+            spectrum = np.exp(log_spectrum)
+            edges = (spectrum[:, 0] + spectrum[:, -1]) / 2  # They stand for half a bin each.
+            power[block] = (spectrum.sum(axis=1) - edges) / (size // 2)
+            mcep[block] = to_mcep(hold_above(log_spectrum, analysis.bandwidth_hz, rate), analysis)
+    return mcep, power
+
+
+def _log_spectra(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats:
+    """Return (T, size / 2 + 1) log power spectra without the ripple of the harmonics."""
+    spectra = scipy.fft.rfft(_windowed(wave, centres, periods, size))
+    cepstra = scipy.fft.dct(np.log(_smoothed(spectra, size / periods)), 1)
+    angles = np.outer((np.pi / periods).astype(np.float32), np.arange(1, size // 2 + 1, dtype="f"))
+    sines = np.sin(angles)
+    cepstra[:, 1:] *= sines / angles * (1 - 4 * _RECOVERY * sines**2)
+    return scipy.fft.idct(cepstra, 1)
+
+
+@kernel(fastmath=True)
+def _windowed(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats:
+    """Return (T, size) stretches of three periods, under a Hann window of unit energy."""
+    frames, window = np.zeros((len(centres), size), np.float32), np.empty(size)
+    for t in range(len(centres)):
+        reach, step = int(1.5 * periods[t] + 0.5), np.pi / (1.5 * periods[t])
+        cosine, previous, factor = 1.0, np.cos(step), 2 * np.cos(step)
+        for n in range(reach + 1):
+            window[reach - n] = window[reach + n] = 1 + cosine
+            cosine, previous = factor * cosine - previous, cosine
+        frame, first = frames[t], centres[t] - reach
+        weight = weighted = energy = 0.0
+        for n in range(2 * reach + 1):
+            frame[n] = wave[min(max(first + n, 0), len(wave) - 1)]
+        for n in range(2 * reach + 1):
+            weight += window[n]
+            weighted += window[n] * frame[n]
+            energy += window[n] ** 2
+        offset, gain = weighted / weight, 1 / np.sqrt(energy)
+        for n in range(2 * reach + 1):
+            frame[n] = (frame[n] - offset) * window[n] * gain
+    return frames
+
+
+@kernel(fastmath=True)
+def _smoothed(spectra: Floats, f0_bins: Floats) -> Floats:
+    """Return the power of (T, bins) spectra, averaged over two thirds of each frame's F0."""
+    bins = spectra.shape[1]
+    smooth = np.empty(spectra.shape, np.float32)
+    raw, power, sums = np.empty(bins), np.empty(bins), np.zeros(2 * bins)
+    for t in range(len(spectra)):
+        for k in range(bins):
+            raw[k] = power[k] = spectra[t, k].real ** 2 + spectra[t, k].imag ** 2
+        whole, part = int(f0_bins[t]), f0_bins[t] % 1
+        for k in range(whole + 1):  # Nothing is known below F0, so that band is folded over.
+            power[k] += (1 - part) * raw[whole - k] + part * raw[whole - k + 1]
+
+        width = 2 / 3 * f0_bins[t]
+        margin = int(width) + 1
+        for k in range(bins + 2 * margin):  # Mirrored at both ends.
+            sums[k + 1] = sums[k] + power[bins - 1 - abs(bins - 1 - abs(k - margin))]
+        low, high = margin + 0.5 - width / 2, margin + 0.5 + width / 2
+        below, above = sums[int(low) :], sums[int(high) :]
+        low, high = low % 1, high % 1
+        for k in range(bins):
+            upper = above[k] + high * (above[k + 1] - above[k])
+            lower = below[k] + low * (below[k + 1] - below[k])
+            smooth[t, k] = max(upper - lower, 0) / width + _SPECTRUM_FLOOR
+    return smooth

@@ -1,0 +1,22 @@
+"""From a recording to its features, for training, conversion and scoring alike."""
+
+from hmmvc_core.speech import world
+from hmmvc_core.speech.audio import Audio
+from hmmvc_core.speech.bandwidth import measure_bandwidth
+from hmmvc_core.speech.features import Analysis, Features
+
+
+def analyse_recording(audio: Audio, analysis: Analysis, *, aperiodicity_step: int = 0) -> Features:
+    """Analyse a recording that was read at `analysis.rate`, within the band that it holds."""
+    analysis = fitted_to(analysis, audio)
+    return world.analyse(audio.wave, analysis, aperiodicity_step=aperiodicity_step)
+
+
+def fitted_to(analysis: Analysis, *recordings: Audio) -> Analysis:
+    """The same analysis, kept out of any band that one of the recordings lacks."""
+    for audio in recordings:
+        if audio.rate != analysis.rate:
+            raise ValueError(f"need audio at {analysis.rate} Hz; got {audio.rate}")
+        measured = measure_bandwidth(audio.wave, audio.rate)
+        analysis = analysis.within(audio.recorded_rate).below(measured)
+    return analysis
