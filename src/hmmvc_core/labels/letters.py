@@ -15,7 +15,7 @@ def spell(text: str) -> list[list[Phone]]:
         symbols: list[str] = []
         for char in word:
             category = unicodedata.category(char)
-            if category[0] == "L" or "VOWEL SIGN" in unicodedata.name(char, ""):
+            if category[0] == "L" or char.isdecimal() or "VOWEL SIGN" in unicodedata.name(char, ""):
                 symbols.append(char)
             elif category[0] == "M" and symbols:
                 symbols[-1] += char

@@ -1,0 +1,1 @@
+"""Long recordings aligned with their text, and cut into utterances."""

@@ -1,0 +1,132 @@
+"""The demo's synthetic sentences are joined into chapters, so their true places are known."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.textgrids import Interval
+from hmmvc_core.labels.transcripts import parse_transcripts
+from hmmvc_core.segmentation.dividing import divide_by_text, divide_by_times
+from hmmvc_core.segmentation.frames import RATE, Frames
+from hmmvc_core.segmentation.segments import LONGEST_S, Stray
+from hmmvc_core.speech.audio import read_audio
+
+DEMO = Path(__file__).parents[2] / "demo/corpus"
+TEXTS = parse_transcripts((DEMO / "transcripts.tsv").read_text(), "transcripts.tsv")
+SENTENCES = list(TEXTS.values())
+
+
+@pytest.fixture(scope="module")
+def waves():
+    return [read_audio(next(DEMO.glob(f"john/{stem}.*")), RATE).wave for stem in TEXTS]
+
+
+def divide(waves, read, text):
+    """Return the division of the sentences that are read, and the seconds between them."""
+    chosen = [waves[index] for index in read]
+    [division] = divide_by_text([Frames.of(np.concatenate(chosen))], [text], Reader())
+    return division, np.cumsum([0, *map(len, chosen)]) / RATE
+
+
+def written(indices):
+    return " ".join(SENTENCES[index] for index in indices)
+
+
+def letters(text):
+    return re.sub("[^a-z]", "", Reader().spoken_form(text).lower())
+
+
+def check_places(pieces, read, edges):
+    """Each piece must hold the words of the sentences that it overlaps, and no others."""
+    for start, end, text, _ in pieces:
+        overlaps = np.minimum(edges[1:], end) - np.maximum(edges[:-1], start)
+        assert letters(text) in letters(written(np.array(read)[overlaps > 0.4]))
+
+
+def test_a_faithful_reading_is_cut_into_its_sentences(waves):
+    read = range(20)
+    (pieces, strays), edges = divide(waves, read, written(read))
+    assert [letters(piece.text) for piece in pieces] == [letters(SENTENCES[i]) for i in read]
+    assert strays == []
+    check_places(pieces, read, edges)
+
+
+def test_strays_are_named_and_left_out(waves):
+    read = [50, 51, 52, *range(10), *range(11, 25)]
+    (pieces, strays), edges = divide(waves, read, written([*range(15), *range(16, 25)]))
+    kept = [index for index in range(25) if index not in (10, 15)]
+    assert [letters(piece.text) for piece in pieces] == [letters(SENTENCES[i]) for i in kept]
+    true = [[0, edges[3]], [edges[13]] * 2, edges[17:19]]
+    assert np.array([stray[:2] for stray in strays]) == pytest.approx(np.array(true), abs=0.6)
+    assert [letters(stray.text) for stray in strays] == ["", letters(SENTENCES[10]), ""]
+
+
+def test_the_reader_is_found_again_after_pages_that_were_not_read_and_after_a_retake(waves):
+    read = [*range(10), *range(10, 15), 14, *range(15, 20)]
+    text = written([*range(10), *[*range(20, 60)] * 3, *range(10, 20)])
+    (pieces, _), edges = divide(waves, read, text)
+    assert {letters(piece.text) for piece in pieces} == {letters(SENTENCES[i]) for i in read}
+    check_places(pieces, read, edges)
+
+
+def test_a_text_without_punctuation_is_cut_in_the_pauses(waves):
+    read = range(15)
+    (pieces, strays), edges = divide(waves, read, re.sub("[.,;:?!]", "", written(read)))
+    assert letters(" ".join(piece.text for piece in pieces)) == letters(written(read))
+    assert max(piece.end - piece.start for piece in pieces) <= LONGEST_S + 0.5
+    assert strays == []
+    check_places(pieces, read, edges)
+
+
+def test_a_wrong_text_gives_no_utterances(waves):
+    (pieces, [stray]), edges = divide(waves, range(30), written(range(30, 60)))
+    assert pieces == []
+    assert stray[:2] == pytest.approx((0, edges[-1]), abs=0.02)
+
+
+def test_word_times_become_the_times_of_a_label():
+    words = [Interval(0.5, 0.8, "yes"), Interval(1.0, 1.2, "the"), Interval(1.22, 1.52, "car")]
+    [piece], strays = divide_by_times(words, 2.0, Reader())
+    assert (*piece[:3], strays) == (0, 2.0, "yes, the car.", [])
+    assert " ".join(piece.label.phones) == "pau j ɛ s pau ð ə k ɑː ɹ pau"  # noqa: RUF001
+    assert piece.label.boundaries.tolist() == [
+        0,
+        100,
+        120,
+        140,
+        160,
+        200,
+        222,
+        244,
+        264,
+        284,
+        304,
+        400,
+    ]
+
+
+def test_a_long_recording_is_cut_by_its_word_times_without_its_noises():
+    texts = "good", "morning", "<unk>", "pay", "$5"
+    words = [Interval(t, t + 1, text) for t, text in zip([1, 2, 5, 12, 13], texts, strict=True)]
+    pieces, strays = divide_by_times(words, 15.0, Reader())
+    assert [piece[:3] for piece in pieces] == [
+        (0.75, 3.25, "good morning."),
+        (11.75, 14.25, "pay five dollars."),
+    ]
+    assert strays == [Stray(5, 6, "")]
+    assert pieces[1].label.boundaries[[0, 1, -2, -1]].tolist() == [0, 50, 450, 500]
+
+
+@pytest.mark.parametrize(
+    ("stray", "words"),
+    [
+        (Stray(59.97, 3725.04, ""), "1:00.0 to 1:02:05.0 is not in the text"),
+        (Stray(2, 2, "Chapter one"), "at 0:02.0, 'Chapter one' is not read"),
+        (Stray(2, 4.5, "He ran"), "0:02.0 to 0:04.5 differs from 'He ran'"),
+    ],
+)
+def test_strays_say_where_they_are(stray, words):
+    assert str(stray) == words
