@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from hmmvc_core.errors import InputError
 
@@ -43,3 +44,13 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(target: Path | BinaryIO) -> Iterator[BinaryIO]:
+    """Yield a stream as it is, or a file that takes a path's place only if the block succeeds."""
+    if isinstance(target, Path):
+        with replacing(target) as scratch, scratch.open("wb") as file:
+            yield file
+    else:
+        yield target

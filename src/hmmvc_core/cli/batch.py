@@ -1,73 +1,127 @@
 """Working through many files: the good ones are finished, and the bad ones named at the end."""
 
+import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 
 import click
 
 from hmmvc_core.corpus.names import by_stem, nothing_in, walk
 from hmmvc_core.errors import InputError, explain, raise_all
-from hmmvc_core.speech.wav import made_by_hmmvc
+from hmmvc_core.speech.audio import AUDIO_SUFFIXES
+from hmmvc_core.speech.wav import OUTPUT_SUFFIXES
+from hmmvc_core.storage.output_folder import OutputFolder
 from hmmvc_core.workers import Workers, all_cores, pin_blas
 
+STANDARD_STREAM = Path("-")
 
-class Batch:
-    """Output files in one folder, each named by its input's stem."""
 
-    def __init__(self, output: Path, cores: int | None, *, suffix: str) -> None:
-        self.output, self.suffix, self.cores = output, suffix, cores or all_cores()
+class Product(NamedTuple):
+    """An output that is yet to be made."""
+
+    origin: Path | str  # The file or the text that it is made from.
+    write: Callable[[Path | BinaryIO], None]
+
+
+class Destination:
+    """Where a command's outputs go: a folder, one file, or standard output."""
+
+    def __init__(
+        self, output: Path, *, overwrite: bool, cores: int | None, suffix: str = ".wav"
+    ) -> None:
+        self.cores = cores or all_cores()
         self.problems: list[str] = []
+        self._output, self._overwrite, self._suffix = output, overwrite, suffix
         self._inputs: set[Path] = set()
+        ending = output.suffix.lower()
+        self._is_file = ending in {*AUDIO_SUFFIXES, ".npy"} and not output.is_dir()
+        endings = OUTPUT_SUFFIXES if suffix == ".wav" else (suffix,)
+        if self._is_file and ending not in endings:
+            raise InputError(f"{output}: the output must be a folder, or {', '.join(endings)}.")
+        if output == STANDARD_STREAM and sys.stdout.isatty():
+            raise InputError("-o -: standard output is a terminal. Pipe it, or name a file.")
+
+    @property
+    def takes_one(self) -> bool:
+        """Whether it is one file or stream, and not a folder."""
+        return self._is_file or self._output == STANDARD_STREAM
 
     def find(self, inputs: Sequence[Path], suffixes: Collection[str]) -> dict[str, Path]:
-        """By stem, the given files and the suitable ones in the given folders."""
+        """By stem, the given files and the suitable ones in the given folders; `-` is `stdin`."""
         paths: dict[Path, Path] = {}
         for given in inputs:
-            if given.is_dir() and self.output.resolve().is_relative_to(given.resolve()):
-                raise InputError(
-                    f"{self.output}: it is inside the input folder {given}. Choose an output "
-                    "folder outside the inputs."
-                )
-            found = walk(given, suffixes) if given.is_dir() else [given]
-            self.problems += [] if found else [nothing_in(given, suffixes)]
+            if given == STANDARD_STREAM:
+                found = [self._standard_input]
+            elif given.is_dir():
+                self._check_outside(given)
+                found = walk(given, suffixes)
+                self.problems += [] if found else [nothing_in(given, suffixes)]
+            else:
+                found = [given]
             paths |= {path.absolute(): path for path in found}
-        self._inputs = {path.resolve() for path in paths}
-        files, clashes = by_stem(paths.values())
+        self._inputs |= {path.resolve() for path in paths}
+        root = inputs[0] if len(inputs) == 1 and inputs[0].is_dir() else None
+        files, clashes = by_stem(paths.values(), root)
         self.problems += clashes
         return files
 
-    def write(
-        self, title: str, make: Callable[[Any, Path], None], items: Mapping[str, Any]
-    ) -> None:
-        """Call `make` with each item and its output's path, then raise all that went wrong."""
-
-        def write_one(stem: str) -> None:
-            path = self.output / (stem + self.suffix)
-            if path.exists() and (path.resolve() in self._inputs or not made_by_hmmvc(path)):
-                raise InputError(
-                    f"{path}: it exists, and is not output that hmmvc may replace. Move it away, "
-                    "or choose another output folder."
-                )
-            make(items[stem], path)
-
-        if items:
-            self._check_writable()
-            written, problems = attempt_all(title, write_one, list(items), self.cores)
-            self.problems += problems
-            click.echo(f"Wrote {len(written)} file{'s' * (len(written) != 1)} to {self.output}")
+    def write(self, title: str, products: Mapping[str, Product]) -> None:
+        """Make the outputs, which are given by stem, and then raise all that went wrong."""
+        if self.takes_one and len(products) > 1:
+            raise InputError(
+                f"-o {self._output}: it takes one output, but there are {len(products)}. "
+                "Name a folder instead."
+            )
+        if self._output == STANDARD_STREAM:
+            pin_blas()
+            for product in products.values():
+                product.write(sys.stdout.buffer)
+        elif self._is_file:
+            named = dict(zip([self._output.name], products.values(), strict=False))
+            self._write_files(title, self._output.parent, named)
+        else:
+            named = {stem + self._suffix: product for stem, product in products.items()}
+            self._write_files(title, self._output, named)
         raise_all(self.problems)
 
-    def _check_writable(self) -> None:
-        try:
-            self.output.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=self.output).close()
-        except OSError as error:
+    def _write_files(self, title: str, path: Path, products: Mapping[str, Product]) -> None:
+        if not products:
+            return
+
+        def write(name: str) -> None:
+            if (path / name).resolve() in self._inputs:
+                raise InputError(f"{path / name}: it is one of the inputs. Choose another output.")
+            folder.put(name, *products[name])
+
+        with OutputFolder.opened(path, overwrite=self._overwrite) as folder:
+            written, problems = attempt_all(title, write, list(products), self.cores)
+        self.problems += problems
+        if not self._is_file:
+            click.echo(f"Wrote {len(written)} file{'s' * (len(written) != 1)} to {path}")
+        elif written:
+            click.echo(f"Wrote {self._output}")
+
+    def _check_outside(self, folder: Path) -> None:
+        if self._output != STANDARD_STREAM and self._output.resolve().is_relative_to(
+            folder.resolve()
+        ):
             raise InputError(
-                f"{self.output}: it is not a folder that can be written to ({error.strerror}). "
-                "Choose another output folder."
-            ) from error
+                f"{self._output}: it is inside the input folder {folder}. Choose an output "
+                "outside the inputs."
+            )
+
+    @cached_property
+    def _standard_input(self) -> Path:
+        """A copy in a file, since many formats cannot be read from start to end."""
+        folder = click.get_current_context().with_resource(tempfile.TemporaryDirectory())
+        path = Path(folder, "stdin" + ".npy" * (self._suffix == ".npy"))
+        with path.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        return path
 
 
 def attempt_all(

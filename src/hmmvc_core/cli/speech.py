@@ -13,55 +13,87 @@ from hmmvc_core.cli import options
 from hmmvc_core.cli.options import PATH
 from hmmvc_core.errors import InputError, raise_all
 
-_audio_folder = options.output("DIR", "The folder for the audio, which is named STEM.wav.")
+destination_options = options.together(
+    options.output(
+        "OUT",
+        "A folder; one file (.wav, .flac, .mp3, .opus, .ogg, .m4a); or - for standard output.",
+    ),
+    click.option("--overwrite", is_flag=True, help="Replace files that came from elsewhere."),
+)
 
 
 @click.command()
 @click.argument("model", type=PATH)
 @click.argument("inputs", type=PATH, nargs=-1, required=True, metavar="INPUT...")
-@_audio_folder
+@destination_options
 @options.rendering
+@click.option("--method", metavar="MODULE:CLASS", help="Your own method, if it trained the model.")
 @options.cores
 def convert(
-    model: Path, inputs: Sequence[Path], output: Path, cores: int | None, **how: Any
+    model: Path,
+    inputs: Sequence[Path],
+    output: Path,
+    overwrite: bool,
+    method: str | None,
+    cores: int | None,
+    **how: Any,
 ) -> None:
-    """Convert recordings, given as files or folders, into the target's voice."""
+    """Convert recordings into the target's voice.
+
+    MODEL is a model file or a run's folder. Each INPUT is a recording, a folder of them, or - for
+    standard input.
+    """
     from hmmvc_core.api.converter import Converter
-    from hmmvc_core.cli.batch import Batch
+    from hmmvc_core.cli.batch import Destination, Product
     from hmmvc_core.conversion.rendering import Rendering
 
-    converter = Converter.load(model)
+    converter = Converter.load(model, method=method)
     rendering = Rendering(**{name: value for name, value in how.items() if value is not None})
-    batch = Batch(output, cores, suffix=converter.output_suffix)
-    files = batch.find(inputs, converter.input_suffixes)
-    # A few long recordings are spread over the cores piece by piece.
-    inner = batch.cores if len(files) == 1 else 1
-    batch.write("Converting", partial(converter.convert_file, how=rendering, cores=inner), files)
+    destination = Destination(
+        output, overwrite=overwrite, cores=cores, suffix=converter.output_suffix
+    )
+    files = destination.find(inputs, converter.input_suffixes)
+    # One recording is spread over the cores piece by piece.
+    inner = destination.cores if len(files) == 1 else 1
+    convert_file = partial(converter.convert_file, how=rendering, cores=inner)
+    products = {stem: Product(path, partial(convert_file, path)) for stem, path in files.items()}
+    destination.write("Converting", products)
 
 
 @click.command()
 @click.argument("model", type=PATH)
 @click.argument("labels", type=PATH, nargs=-1, metavar="[LABEL_FILE...]")
 @click.option("--text", multiple=True, help="What to say, instead of label files; gives text.wav.")
-@_audio_folder
+@destination_options
 @options.cores
 def say(
-    model: Path, labels: Sequence[Path], text: Sequence[str], output: Path, cores: int | None
+    model: Path,
+    labels: Sequence[Path],
+    text: Sequence[str],
+    output: Path,
+    overwrite: bool,
+    cores: int | None,
 ) -> None:
     """Speak text, or HTS label files, in a synthetic voice."""
     from hmmvc_core.api.voice import Voice
-    from hmmvc_core.cli.batch import Batch
+    from hmmvc_core.cli.batch import Destination, Product
     from hmmvc_core.corpus.label_files import LABEL_SUFFIXES, read_labels
 
     if bool(labels) == bool(text):
         raise click.UsageError("Give either label files or --text.")
-    voice, batch = Voice.load(model), Batch(output, cores, suffix=".wav")
+    voice, batch = Voice.load(model), Destination(output, overwrite=overwrite, cores=cores)
     spoken = {f"text-{n}" if n > 1 else "text": voice.label(each) for n, each in enumerate(text, 1)}
     found, problems = read_labels(batch.find(labels, LABEL_SUFFIXES))
     batch.problems += problems
     spoken |= {f"{path} ({stem})": label for stem, (path, label) in found.items()}
     scripts = dict(zip(found or spoken, voice.scripts(spoken), strict=True))
-    batch.write("Speaking", voice.say_to_file, scripts)
+    batch.write(
+        "Speaking",
+        {
+            stem: Product(" ".join(script.label.contexts), partial(voice.say_to_file, script))
+            for stem, script in scripts.items()
+        },
+    )
 
 
 @click.command()
