@@ -41,7 +41,7 @@ def test_noise_raises_no_false_alarm():
 
 
 def test_a_corpus_that_is_out_of_step_is_refused():
-    with pytest.raises(InputError, match=r"of the 9 training pairs.*different sentences.*check"):
+    with pytest.raises(InputError, match=r"of the 9 training pairs.*different sentences.*unpaired"):
         align(spoken("ljspeech")[1:], spoken("john")[:-1])
 
 

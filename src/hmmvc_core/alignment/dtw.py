@@ -5,9 +5,9 @@ index or both by one. Its cost is the sum of the distances between the frames th
 """
 
 import numpy as np
-from numba import njit
 
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.compiled import kernel
 
 MAX_EXACT_CELLS = 2**28  # One byte each: about 80 seconds of speech on both sides.
 _BLOCK_ROWS = 128
@@ -73,7 +73,7 @@ def _fast_path(source: Floats, target: Floats, radius: int) -> Ints:
     return np.array(fastdtw(source, target, radius=radius, dist=2)[1])
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _advance(squared: Floats, cost: Floats, steps: Ints) -> None:
     """Carry one row of cheapest costs, whose first entry is a border, down a block of rows."""
     n_rows, n_columns = squared.shape
@@ -92,7 +92,7 @@ def _advance(squared: Floats, cost: Floats, steps: Ints) -> None:
             steps[i, j] = _TARGET if cost[j] < from_above[j] else steps[i, j]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _trace_back(steps: Ints) -> Ints:
     i, j = steps.shape[0] - 1, steps.shape[1] - 1
     path = np.zeros((i + j + 1, 2), np.int64)

@@ -24,7 +24,7 @@ from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import Features
 
 PASSES = 3
-_AUDIBLE_DB = -30.0  # Below the scoring threshold, so that weak consonants are learned too.
+AUDIBLE_DB = -30.0  # Below the scoring threshold, so that weak consonants are learned too.
 _GUIDE_STATES = 8
 _GUIDE_ITERATIONS = 4
 _GUIDE_FRAMES = 50_000
@@ -94,8 +94,8 @@ def align(
     if np.mean(matched) < 0.5 and np.mean(ratios <= _SURELY_SAME) < _FEWEST_SURE:
         raise InputError(
             f"in {np.sum(~matched)} of the {len(pairs)} training pairs, the two recordings are "
-            "evidently different sentences. Both speakers must read the same sentences: check "
-            "that recordings which are paired hold the same words."
+            "evidently different sentences. Check that recordings of the same name hold the same "
+            "words, or train with --unpaired, which ignores the names."
         )
     for done in range(1, passes):
         if done > 1:
@@ -165,7 +165,7 @@ def _cost_ratio(guide: LeastSquares | None, pair: Pair) -> float:
 
 def _outline(cepstra: Floats, power_db: Floats, noise_db: float) -> Floats:
     """The coarse course of what stands out from the noise, without the recording's own colour."""
-    threshold_db = np.clip(noise_db + 3, _AUDIBLE_DB, -6)
+    threshold_db = np.clip(noise_db + 3, AUDIBLE_DB, -6)
     heard = power_db >= min(threshold_db, power_db.max())
     frames = np.column_stack([power_db / 10, cepstra[:, :_CHECKED_CEPSTRA]])[heard]
     centred = frames - frames.mean(axis=0)
@@ -196,7 +196,7 @@ def _path(
     guide: LeastSquares | None, approximate: bool, utterances: tuple[Features, Features]
 ) -> Ints:
     source, target = utterances
-    source_frames, target_frames = (np.flatnonzero(u.power_db > _AUDIBLE_DB) for u in utterances)
+    source_frames, target_frames = (np.flatnonzero(u.power_db > AUDIBLE_DB) for u in utterances)
     x: Floats = (guide.convert(source) if guide else source.cepstra)[source_frames]
     y: Floats = target.cepstra[target_frames]
     i, j = warping_path(x - x.mean(axis=0), y - y.mean(axis=0), approximate=approximate).T
