@@ -79,6 +79,14 @@ def parse_lexicon(text: str, name: str) -> dict[str, str]:
     return entries
 
 
+def checked_entries(entries: Mapping[str, str]) -> dict[str, str]:
+    """Entries that come from a program, held to the rules of a file's."""
+    for word, entry in entries.items():
+        if problem := _problem([word, entry] if entry.strip() else [word]):
+            raise InputError(f"the lexicon's {excerpt(word)}: {problem}")
+    return dict(entries)
+
+
 def _problem(cells: list[str]) -> str | None:
     if len(cells) != 2 or not _WRITTEN.fullmatch(cells[0]):
         return "it is not one word and then its reading. Write them as in `Sean shawn`."

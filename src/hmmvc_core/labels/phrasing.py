@@ -30,6 +30,7 @@ _BREAK = re.compile(
     r"|[。、।॥۔،؛؟։።—()]|\.{3}|--|\s[-–]\s"
 )
 _QUOTES = "\"'“”‘’«»„[]{}.,;:!?¿¡"
+_WORD = re.compile(r"\S{1,50}")
 _MAX_PHRASE_WORDS = 100  # Text without punctuation gets a pause after so many.
 # Languages that write "3rd" as "3.", and in which nothing spells that out beforehand.
 _DOTTED_ORDINALS = "bs cs da et fi hr hu is lv nb pl sk sl sr".split()  # noqa: SIM905
@@ -138,7 +139,7 @@ class Reader:
             or layout.ends_sentence(passage, match.start(), dotted_ordinals=dotted)
         ]
         for end, following, marks in [*breaks, (len(passage), len(passage), ".")]:
-            words, start = passage[start:end].split(), following
+            words, start = _WORD.findall(passage, start, end), following
             for first in range(0, len(words) or 1, _MAX_PHRASE_WORDS):
                 last = first + _MAX_PHRASE_WORDS
                 yield " ".join(words[first:last]), marks if last >= len(words) else ","
