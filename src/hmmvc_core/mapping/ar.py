@@ -15,26 +15,23 @@ import numpy as np
 from hmmvc_core.arhmm import moments
 from hmmvc_core.arhmm.clustering import AnswerIndex, grow_tree
 from hmmvc_core.arhmm.trees import Tree, mdl_threshold
-from hmmvc_core.arrays import Bools, Floats, Ints
+from hmmvc_core.arrays import Bools, Floats, Ints, check_shapes
 from hmmvc_core.hmm.ergodic import ErgodicHMM
 from hmmvc_core.mapping.base import Mapping, Pair, Training
-from hmmvc_core.mapping.context import averaged, shifted
+from hmmvc_core.mapping.context import Window, averaged, shifted
 from hmmvc_core.mapping.lse import LeastSquares
 from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.speech.features import Features
 
 DEPTH = 3
-_CONTEXT_OFFSETS = -8, 0, 8
 _GUESS_WINDOWS = (0, 3), (-4, 5), (4, 5)
 _DESIGN_SIZE = 1 + len(_GUESS_WINDOWS) + DEPTH + 1
-_ASKED_CEPSTRA = 6
 _MDL_FACTOR = 2.0  # DTW repeats frames, which overstates every gain.
 _MIN_LEAF_FRAMES = 30
 _PRIOR_FRAMES = 300.0
 _VARIANCE_FLOOR = 1e-3
 _MAX_FRAMES = 300_000
-_LIMIT = 8.0  # Deviations. Switching between stable filters can itself be unstable.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +41,12 @@ class Guide:
     mapping: LeastSquares
     mean: Floats  # (D,)
     deviation: Floats  # (D,)
+    context_offsets: tuple[int, ...] = -8, 0, 8
+    guess_windows: tuple[Window, ...] = _GUESS_WINDOWS
+    asked_cepstra: int = 6
+
+    def __post_init__(self) -> None:
+        check_shapes(self, {"D": self.mapping.maps.offsets.shape[1]}, mean="D", deviation="D")
 
     def standardised(self, cepstra: Floats) -> Floats:
         return (cepstra - self.mean) / self.deviation
@@ -51,17 +54,17 @@ class Guide:
     def contexts(self, source: Features) -> Ints:
         """Return the (T, 3) states before, at and after each frame."""
         states = self.mapping.hmm.best_path(source.cepstra)
-        return np.column_stack([shifted(states, offset) for offset in _CONTEXT_OFFSETS])
+        return np.column_stack([shifted(states, offset) for offset in self.context_offsets])
 
     def regressors(self, source: Features) -> Floats:
         """Return (T, 4, D): a one, and the guesses of `lse` at, before and after each frame."""
         guess = self.standardised(self.mapping.convert(source))
-        guesses = [averaged(guess, window) for window in _GUESS_WINDOWS]
+        guesses = [averaged(guess, window) for window in self.guess_windows]
         return np.stack([np.ones_like(guess), *guesses], axis=1)
 
     def answers(self, contexts: Ints) -> Bools:
         """Ask of each state which it is, and in which quarter each of its first cepstra lies."""
-        means = self.mapping.hmm.emissions.means[:, :_ASKED_CEPSTRA]
+        means = self.mapping.hmm.emissions.means[:, : self.asked_cepstra]
         above = [means > quartile for quartile in np.quantile(means, [0.25, 0.5, 0.75], axis=0)]
         by_state = np.hstack([np.eye(len(means), dtype=bool), *above])
         return by_state[contexts].reshape(len(contexts), -1)
@@ -73,7 +76,12 @@ class Autoregressive(Mapping):
 
     guide: Guide
     tree: Tree
-    weights: Floats  # (leaves, D, 4 + DEPTH)
+    weights: Floats  # (leaves, D, regressors + depth)
+    limit: float = 8.0  # Deviations. Switching between stable filters can itself be unstable.
+
+    def __post_init__(self) -> None:
+        sizes = {"L": int(self.tree.is_leaf.sum()), "D": len(self.guide.mean)}
+        check_shapes(self, sizes, weights="L D W")
 
     @classmethod
     def fit(cls, training: Training) -> Self:
@@ -102,12 +110,13 @@ class Autoregressive(Mapping):
     def convert(self, source: Features) -> Floats:
         guide, regressors = self.guide, self.guide.regressors(source)
         weights = self.weights[self.tree.leaves(guide.answers(guide.contexts(source)))]
-        drive = np.einsum("tdr,trd->td", weights[..., :-DEPTH], regressors)
-        frames = np.vstack([np.tile(regressors[0, 1], (DEPTH, 1)), drive])
-        for t, oldest_first in enumerate(weights[..., : -DEPTH - 1 : -1].mT):
-            frame = frames[t + DEPTH] + (oldest_first * frames[t : t + DEPTH]).sum(axis=0)
-            frames[t + DEPTH] = frame.clip(-_LIMIT, _LIMIT)
-        return guide.mean + guide.deviation * frames[DEPTH:]
+        depth = weights.shape[2] - regressors.shape[1]
+        drive = np.einsum("tdr,trd->td", weights[..., :-depth], regressors)
+        frames = np.vstack([np.tile(regressors[0, 1], (depth, 1)), drive])
+        for t, oldest_first in enumerate(weights[..., : -depth - 1 : -1].mT):
+            frame = frames[t + depth] + (oldest_first * frames[t : t + depth]).sum(axis=0)
+            frames[t + depth] = frame.clip(-self.limit, self.limit)
+        return guide.mean + guide.deviation * frames[depth:]
 
     def source_hmm(self) -> ErgodicHMM:
         return self.guide.mapping.hmm

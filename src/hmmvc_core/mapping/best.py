@@ -1,40 +1,41 @@
-"""`best`: several HMMs of the source, each with linear maps and a small network, averaged.
+"""`best`: the source's own spectrum, moved to the target's formants and corrected by a network.
 
-The paper blends linear maps of one frame by the states' posteriors. Here a network also reads
-those posteriors, together with the frame's surroundings, and takes over as the data grow. Minutes
-of speech are too few for a network, so what matters most is the noise that it is trained under.
+Minutes of speech are too few for a network unless it is trained under heavy noise, and then it
+says the average sound wherever it is unsure, and loses words. So the source also reaches the output
+by a shortcut, and the network learns only the difference: what the noise hides from it comes
+through as it was spoken. The paper's linear maps join in where the data are scarce.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from operator import call
+from typing import Any, Self
 
 import numpy as np
 
-from hmmvc_core.arrays import Floats, Ints
-from hmmvc_core.hmm.ergodic import ErgodicHMM, fit_ergodic
+from hmmvc_core.arrays import Floats, Ints, check_shapes
+from hmmvc_core.hmm.ergodic import ErgodicHMM
 from hmmvc_core.mapping.base import Mapping, Pair, Training
+from hmmvc_core.mapping.channel import ChannelEqualiser
 from hmmvc_core.mapping.context import Window, averaged
+from hmmvc_core.mapping.enhancement import Enhancer
+from hmmvc_core.mapping.inputs import InputEncoder, Span
 from hmmvc_core.mapping.linear import LinearMaps, least_squares
 from hmmvc_core.mapping.network import Network
 from hmmvc_core.mapping.network_training import fit_network
-from hmmvc_core.mapping.reading import InputEncoder, Span
 from hmmvc_core.mapping.sampling import subsample
+from hmmvc_core.mapping.warping import closest_warping
 from hmmvc_core.speech.features import Features
 
 _USUAL_FRAMES = 70_000  # Of matched speech: about 150 sentences.
-_SCARCE_FRAMES, _AMPLE_FRAMES = 20_000, 55_000
-_MAX_EXAMPLES = 400_000  # For each member; an example takes under a kilobyte.
+_SCARCE_FRAMES = 20_000
+_MAX_FRAMES = 800_000  # Of the source, with its pauses. A frame takes under a kilobyte.
 _STEPS_GROWTH = 0.75  # As a power of the amount of data.
 _FEWEST_STEPS = 60
 _MAX_WEIGHT_DECAY = 0.8
 _LINEAR_FRAMES = 5_000  # With this many, the linear maps have a third of the say.
-_HMM_FRAMES = 30_000
-_HMM_ITERATIONS = 4
-_TEMPERATURE = 4.0  # Overlapping frames are not independent, so plain posteriors are too sure.
 _PRIOR_FRAMES = 100.0
-_LINEAR_SMOOTHING = 0, 5
 _NOISE_ROWS = 4096
 
 _CORE_SPANS = (0, 1, 1.0), (0, 101, 1.0), (-3, 3, 1.0), (3, 3, 1.0)
@@ -47,128 +48,151 @@ _NEAR_SPANS = *_CORE_SPANS, (-8, 7, 0.25), (8, 7, 0.25)
 class Recipe:
     """What `best` is made of. benchmarks/ablation.py takes away one thing at a time."""
 
-    members: int = 2
-    hidden: tuple[int, ...] = (160, 160, 160)
-    steps: int = 1750
+    hidden: tuple[int, ...] = (128, 128, 128)
+    steps: int = 2500
     spans: tuple[Span, ...] = _SPANS
-    state_windows: tuple[Window, ...] = ((0, 1), (-8, 7), (8, 7))
-    frame_noise: float = 0.75  # Drawn anew for every input.
-    channel_noise: float = 0.4  # Shared by all spans, as another microphone's colour would be.
+    frame_noise: float = 0.5  # Drawn anew for every input.
+    channel_noise: float = 0.15  # Shared by all spans, as another microphone's colour would be.
     weight_decay: float = 0.45
     linear_share: float = 0.0
+    shortcut_gain: float = 1.0
+    shortcut_cepstra: float = 12.0  # It fades out around here; identity lies in the higher ones.
+    enhancer_steps: int = 1500
+    equalise: bool = True
 
     @classmethod
     def for_pairs(cls, pairs: Sequence[Pair]) -> Self:
-        """The recipe that suits this much data."""
-        frames = min(sum(len(_one_match_each(pair.path)) for pair in pairs), _MAX_EXAMPLES)
+        """The recipe that suits these pairs."""
+        frames = sum(len(_one_match_each(pair.path)) for pair in subsample(pairs, _MAX_FRAMES))
         plenty = frames / _USUAL_FRAMES
-        return cls(
-            # On less data members differ more, and each is quicker to train.
-            members=cls.members if frames > _AMPLE_FRAMES else 2 * cls.members,
+        recipe = cls(
             steps=max(_FEWEST_STEPS, round(cls.steps * plenty**_STEPS_GROWTH)),
             spans=cls.spans if frames > _SCARCE_FRAMES else _NEAR_SPANS,
             weight_decay=min(cls.weight_decay / plenty**0.5, _MAX_WEIGHT_DECAY),
             linear_share=1 / (2 + frames / _LINEAR_FRAMES),
+            enhancer_steps=round(cls.enhancer_steps * plenty**0.5),
         )
+        if any(pair.source.power_db.any() for pair in pairs):
+            return recipe
+        # Users' own features have no power, and need not be spectra at all.
+        return replace(recipe, shortcut_gain=0, enhancer_steps=0, equalise=False)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Member:
-    """One HMM, and two mappings that read it."""
+class Shortcut:
+    """The source's cepstra, warped to the target's formants and liftered."""
 
+    matrix: Floats  # (inputs, outputs)
+    smoothing: Window = 0, 3
+
+    @classmethod
+    def fit(cls, pairs: Sequence[Pair], recipe: Recipe) -> Self:
+        joint = np.concatenate([pair.joint() for pair in pairs])
+        warping = closest_warping(*np.hsplit(joint, [pairs[0].source.cepstra.shape[1]]))
+        quefrencies = np.arange(1, warping.shape[1] + 1, dtype=np.float32)
+        lifter = recipe.shortcut_gain / (1 + (quefrencies / recipe.shortcut_cepstra) ** 4)
+        return cls(matrix=warping * lifter)
+
+    def convert(self, source: Features) -> Floats:
+        return averaged(source.cepstra, self.smoothing) @ self.matrix
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ResidualNetwork(Mapping):
+    """y = shortcut(x) + network(x and its surroundings), averaged with Eq. 6 of the paper."""
+
+    shortcut: Shortcut
+    encoder: InputEncoder
+    network: Network
     hmm: ErgodicHMM
     maps: LinearMaps
-    network: Network
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Ensemble(Mapping):
-    """The mean over members of their linear maps and their networks, each by its share."""
-
-    reader: InputEncoder
-    members: tuple[Member, ...]
     linear_share: float
+    enhancer: Enhancer | None
+    equaliser: ChannelEqualiser | None
+    temperature: float = 4.0  # Overlapping frames are not independent: posteriors are too sure.
+    linear_smoothing: Window = 0, 5
+
+    def __post_init__(self) -> None:
+        self.maps.check_states(self.hmm.emissions)
+        _, n_outputs, n_inputs = self.maps.slopes.shape
+        check_shapes(self.shortcut, matrix=f"{n_inputs} {n_outputs}")
+        if (self.encoder.width, n_outputs) != (self.network.widths[0], self.network.widths[-1]):
+            raise ValueError(f"a network of {self.network.widths} does not fit its inputs")
 
     @classmethod
     def fit(cls, training: Training, recipe: Recipe | None = None) -> Self:
         recipe = recipe or Recipe.for_pairs(training.pairs)
-        encoder = InputEncoder.fit(
-            subsample(training.pairs, _USUAL_FRAMES),
-            spans=recipe.spans,
-            state_windows=recipe.state_windows,
+        hmm, pairs = training.source_hmm(), subsample(training.pairs, _MAX_FRAMES)
+        equaliser = ChannelEqualiser() if recipe.equalise else None
+        if equaliser:
+            pairs = [replace(pair, source=equaliser.equalised(pair.source, hmm)) for pair in pairs]
+        sample = subsample(pairs, _SCARCE_FRAMES)
+        shortcut = Shortcut.fit(sample, recipe)
+        network_rng, enhancer_rng = training.rng().spawn(2)
+        fits: list[Callable[[], Any]] = [
+            partial(_fit_correction, pairs, shortcut, recipe, network_rng),
+            partial(_fit_enhancer, [pair.source for pair in pairs], recipe, enhancer_rng),
+        ]
+        (encoder, network), enhancer = training.mapper(call, fits)
+        posteriors = partial(hmm.posteriors, temperature=cls.temperature)
+        return cls(
+            shortcut=shortcut,
+            encoder=encoder,
+            network=network,
+            hmm=hmm,
+            maps=least_squares(sample, posteriors, prior_frames=_PRIOR_FRAMES),
+            linear_share=recipe.linear_share,
+            enhancer=enhancer,
+            equaliser=equaliser,
         )
-        pairs = subsample(training.pairs, _MAX_EXAMPLES * recipe.members)
-        fit_member = partial(
-            _fit_member, pairs, training.states, training.diagonal, recipe, encoder
-        )
-        members = training.mapper(fit_member, training.rng().spawn(recipe.members))
-        return cls(reader=encoder, members=tuple(members), linear_share=recipe.linear_share)
+
+    def restored(self, source: Features, wave: Floats | None = None) -> Features:
+        if self.enhancer:
+            source = self.enhancer.enhanced(source)
+        return self.equaliser.equalised(source, self.hmm) if self.equaliser else source
 
     def convert(self, source: Features) -> Floats:
-        surroundings = self.reader.surroundings(source)
-        linear, learned = [], []
-        for member in self.members:
-            posteriors = _posteriors(member.hmm, source.cepstra)
-            linear.append(member.maps.blend(source.cepstra, posteriors))
-            learned.append(member.network.predict(self.reader.inputs(surroundings, posteriors)))
-        by_maps = averaged(np.mean(linear, axis=0), _LINEAR_SMOOTHING)
-        by_networks = self.reader.target_mean + self.reader.target_scale * np.mean(learned, axis=0)
-        return self.linear_share * by_maps + (1 - self.linear_share) * by_networks
+        correction = self.encoder.decoded(self.network.predict(self.encoder.inputs(source)))
+        by_network = self.shortcut.convert(source) + correction
+        posteriors = self.hmm.posteriors(source.cepstra, temperature=self.temperature)
+        by_maps = averaged(self.maps.blend(source.cepstra, posteriors), self.linear_smoothing)
+        return self.linear_share * by_maps + (1 - self.linear_share) * by_network
 
     def source_hmm(self) -> ErgodicHMM:
-        return self.members[0].hmm
+        return self.hmm
 
 
-def _fit_member(
-    pairs: Sequence[Pair],
-    states: int,
-    diagonal: bool,
-    recipe: Recipe,
-    encoder: InputEncoder,
-    rng: np.random.Generator,
-) -> Member:
-    sample = subsample([pairs[index] for index in rng.permutation(len(pairs))], _HMM_FRAMES)
-    hmm = fit_ergodic(
-        [pair.source.cepstra for pair in sample],
-        n_states=states,
-        rng=rng,
-        diagonal=diagonal,
-        iterations=_HMM_ITERATIONS,
+def _fit_correction(
+    pairs: Sequence[Pair], shortcut: Shortcut, recipe: Recipe, rng: np.random.Generator
+) -> tuple[InputEncoder, Network]:
+    """Train a network on what the shortcut leaves of the target's cepstra."""
+    matches = [(pair, *_one_match_each(pair.path).T) for pair in pairs]
+    targets = np.concatenate(
+        [pair.target.cepstra[j] - shortcut.convert(pair.source)[i] for pair, i, j in matches]
     )
-    maps = least_squares(sample, partial(_posteriors, hmm), prior_frames=_PRIOR_FRAMES)
-    inputs, targets = _examples(pairs, encoder, hmm, rng)
-    network = fit_network(
+    encoder = InputEncoder.fit(subsample(pairs, _USUAL_FRAMES), targets, spans=recipe.spans)
+    inputs = np.empty((len(targets), encoder.width), np.float32)
+    ends = np.cumsum([len(i) for _, i, _ in matches])
+    for (pair, i, _), rows in zip(matches, np.split(inputs, ends[:-1]), strict=True):
+        rows[:] = encoder.inputs(pair.source)[i]
+    return encoder, fit_network(
         inputs,
-        (targets - encoder.target_mean) / encoder.target_scale,
+        encoder.encoded(targets),
         noise=encoder.noise(
-            _NOISE_ROWS, states, rng, frame=recipe.frame_noise, channel=recipe.channel_noise
+            _NOISE_ROWS, rng, frame=recipe.frame_noise, channel=recipe.channel_noise
         ),
         hidden=recipe.hidden,
         steps=recipe.steps,
         weight_decay=recipe.weight_decay,
         rng=rng,
     )
-    return Member(hmm=hmm, maps=maps, network=network)
 
 
-def _posteriors(hmm: ErgodicHMM, cepstra: Floats) -> Floats:
-    return hmm.posteriors(cepstra, temperature=_TEMPERATURE)
-
-
-def _examples(
-    pairs: Sequence[Pair], encoder: InputEncoder, hmm: ErgodicHMM, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Return the inputs and targets of matched source frames, or of a sample of them."""
-    matches = [_one_match_each(pair.path) for pair in pairs]
-    share = _MAX_EXAMPLES / sum(map(len, matches))
-    matches = [rows[rng.random(len(rows)) < share] for rows in matches]
-    ends = np.cumsum([len(rows) for rows in matches])
-    inputs = np.empty((ends[-1], encoder.width(len(hmm.initial))), np.float32)
-    for pair, rows, part in zip(pairs, matches, np.split(inputs, ends[:-1]), strict=True):
-        posteriors = _posteriors(hmm, pair.source.cepstra)
-        part[:] = encoder.inputs(encoder.surroundings(pair.source), posteriors)[rows[:, 0]]
-    targets = [pair.target.cepstra[rows[:, 1]] for pair, rows in zip(pairs, matches, strict=True)]
-    return inputs, np.concatenate(targets)
+def _fit_enhancer(
+    sources: Sequence[Features], recipe: Recipe, rng: np.random.Generator
+) -> Enhancer | None:
+    steps = recipe.enhancer_steps
+    return Enhancer.fit(sources, steps=steps, rng=rng) if steps else None
 
 
 def _one_match_each(path: Ints) -> Ints:

@@ -1,17 +1,15 @@
-"""What surrounds a frame: its neighbours, their averages, and the utterance's intonation."""
+"""What surrounds a frame: its neighbours, and their averages."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.compiled import kernel
 
 Window = tuple[int, int]  # How many frames ahead its centre is, and its odd width.
-
-_OCTAVES = 1.0  # Further from the utterance's level, F0 is more often wrong than expressive.
 
 
 def shifted(frames: NDArray[Any], offset: int) -> NDArray[Any]:
@@ -30,29 +28,29 @@ def in_context(frames: Floats, windows: Sequence[Window]) -> Floats:
     return _window_means(rows, np.array(windows, np.int64).reshape(-1, 2)).reshape(len(rows), -1)
 
 
+def upsampled(frames: Floats, stride: int, n_frames: int) -> Floats:
+    """Interpolate (T, D) frames, which were taken at every `stride`-th of `n_frames`."""
+    before, past = np.divmod(np.arange(n_frames), stride)
+    steps = shifted(frames, 1) - frames
+    return frames[before] + steps[before] * (past / stride).astype(frames.dtype)[:, None]
+
+
+@kernel()
+def decayed(frames: Floats, decay: float) -> Floats:
+    """Return the mean of the frames before each of (T, D), with weights that fall by `decay`."""
+    means = np.zeros_like(frames)
+    for t in range(1, len(frames)):
+        for d in range(frames.shape[1]):
+            means[t, d] = decay * means[t - 1, d] + (1 - decay) * frames[t - 1, d]
+    return means
+
+
 def with_deltas(frames: Floats) -> Floats:
     """Map (T, D) frames to (T, 2 D): each frame, and half the step between its neighbours."""
     return np.hstack([frames, (shifted(frames, 1) - shifted(frames, -1)) / 2])
 
 
-def pitch_level(f0: Floats) -> float:
-    """The median log2 F0 of an utterance that has voiced frames."""
-    return float(np.median(np.log2(f0[f0 > 0])))
-
-
-def intonation(f0: Floats) -> Floats:
-    """Return (T,) octaves above the utterance's own level, interpolated where unvoiced.
-
-    A speaker's level drifts from one recording to the next, so it says little about the speech.
-    """
-    voiced = np.flatnonzero(f0)
-    if len(voiced) == 0:
-        return np.zeros_like(f0)
-    octaves = np.interp(np.arange(len(f0)), voiced, np.log2(f0[voiced]) - pitch_level(f0))
-    return octaves.clip(-_OCTAVES, _OCTAVES).astype(f0.dtype)
-
-
-@njit(cache=True, nogil=True)
+@kernel()
 def _window_means(frames: Floats, windows: Ints) -> Floats:
     """Map (T, D) frames to (T, windows, D) means, by running sums."""
     n_frames, n_dims = frames.shape

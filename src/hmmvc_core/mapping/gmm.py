@@ -18,6 +18,9 @@ class SourceMixture(Mapping):
     mixture: Mixture
     maps: LinearMaps
 
+    def __post_init__(self) -> None:
+        self.maps.check_states(self.mixture.components)
+
     @classmethod
     def fit(cls, training: Training) -> Self:
         mixture = fit_mixture(

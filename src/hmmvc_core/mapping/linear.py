@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arrays import Floats, check_shapes
 from hmmvc_core.hmm.em import SEQUENCES_PER_TASK
 from hmmvc_core.hmm.gaussians import PRIOR_FRAMES, Gaussians, weighted_moments
 from hmmvc_core.mapping.base import Pair
@@ -23,6 +23,9 @@ class LinearMaps:
     slopes: Floats  # (K, outputs, inputs)
     offsets: Floats  # (K, outputs)
 
+    def __post_init__(self) -> None:
+        check_shapes(self, slopes="K Y X", offsets="K Y")
+
     @classmethod
     def from_joint(cls, joint: Gaussians, n_inputs: int) -> Self:
         """Each state's mean of y given x, from the Gaussians of [x, y].
@@ -33,6 +36,10 @@ class LinearMaps:
         slopes = np.linalg.solve(joint.covariances[:, x, x], joint.covariances[:, x, y]).mT
         offsets = joint.means[:, y] - np.einsum("kyx,kx->ky", slopes, joint.means[:, x])
         return cls(slopes=slopes, offsets=offsets)
+
+    def check_states(self, states: Gaussians) -> None:
+        """Raise ValueError unless there is one map for each of these states of the source."""
+        check_shapes(self, dict(zip("KX", states.means.shape, strict=True)), slopes="K Y X")
 
     def blend(self, frames: Floats, weights: Floats) -> Floats:
         """Return the (T, outputs) sum over k of weights[t, k] * map k of frames[t]."""

@@ -17,6 +17,9 @@ class LeastSquares(Mapping):
     hmm: ErgodicHMM
     maps: LinearMaps
 
+    def __post_init__(self) -> None:
+        self.maps.check_states(self.hmm.emissions)
+
     @classmethod
     def fit(cls, training: Training) -> Self:
         hmm = training.source_hmm()

@@ -82,8 +82,8 @@ METHODS = {
         _built_in("ar", "ar:Autoregressive", shares_hmm=True),
         _built_in(
             "best",
-            "best:Ensemble",
-            ignores="iterations",
+            "best:ResidualNetwork",
+            shares_hmm=True,
             states=16,
             fewest_states=8,
             memorises=True,
@@ -91,6 +91,7 @@ METHODS = {
     )
 }
 DEFAULT_METHOD = "best"
+_RETIRED = (_built_in("best-0.1", "ensemble:Ensemble"),)  # Only old models name these.
 
 
 def find_method(method: str | type) -> Method:
@@ -98,7 +99,7 @@ def find_method(method: str | type) -> Method:
     if isinstance(method, type):
         location = f"{method.__module__}:{method.__qualname__}"
         return _built_in_method(location) or _plug_in(location, method)
-    if found := installed_method(method):
+    if (found := installed_method(method)) and found not in _RETIRED:
         return found
     if not _LOCATION.fullmatch(method):
         names = ", ".join([*METHODS, *_entry_points()])
@@ -123,7 +124,8 @@ def installed_method(name: str) -> Method | None:
 
 
 def _built_in_method(name: str) -> Method | None:
-    return next((each for each in METHODS.values() if name in (each.name, each.location)), None)
+    known = *METHODS.values(), *_RETIRED
+    return next((each for each in known if name in (each.name, each.location)), None)
 
 
 def _entry_points() -> dict[str, str]:

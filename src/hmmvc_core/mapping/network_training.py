@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.compiled import kernel
 from hmmvc_core.mapping.network import Network
 
 BATCH_FRAMES = 256
@@ -96,7 +96,7 @@ def gradient(network: Network, inputs: Floats, targets: Floats) -> Floats:
     return slopes.parameters
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "nnan", "nsz"})
+@kernel(error_model="numpy", fastmath={"contract", "nnan", "nsz"})
 def _activate(totals: Floats, bias: Floats) -> Floats:
     """Turn (T, units) totals into activations, in place, and return their derivatives."""
     gains, half = np.empty_like(totals), np.float32(0.5)
@@ -116,7 +116,7 @@ def _activate(totals: Floats, bias: Floats) -> Floats:
     return gains
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _descend(
     parameters: Floats,
     anchor: Floats,

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import solveh_banded
 
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arrays import Floats, check_shapes
 from hmmvc_core.hmm.mixture import Mixture
 from hmmvc_core.hmm.sparse_mixture import fit_sparse_mixture
 from hmmvc_core.mapping.base import Mapping, Pair, Training
@@ -35,6 +35,11 @@ class Trajectory(Mapping):
     mixture: Mixture  # Of the source's cepstra and deltas.
     maps: LinearMaps
     precisions: Floats  # (K, 2 D, 2 D) of the target's, given the source's.
+
+    def __post_init__(self) -> None:
+        self.maps.check_states(self.mixture.components)
+        sizes = dict(zip("KY", self.maps.offsets.shape, strict=True))
+        check_shapes(self, sizes, precisions="K Y Y")
 
     @classmethod
     def fit(cls, training: Training) -> Self:
