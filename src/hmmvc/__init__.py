@@ -1,22 +1,37 @@
 """Voice conversion and speech synthesis with hidden Markov models. See docs/python.md."""
 
-from hmmvc_core.api.converter import Converter, fit
+from hmmvc_core.api.analysis import analyse, spectrogram, synthesise
+from hmmvc_core.api.converter import Converter
 from hmmvc_core.api.loading import load
 from hmmvc_core.api.model import Sound
 from hmmvc_core.api.scores import score
+from hmmvc_core.api.training import align, fit, train
 from hmmvc_core.api.voice import Voice
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.errors import InputError
 from hmmvc_core.evaluation.distortion import Scores
+from hmmvc_core.hmm.ergodic import ErgodicHMM
+from hmmvc_core.mapping.base import Mapping, Pair, Training
+from hmmvc_core.speech.features import Features
 
 __all__ = [
     "Converter",
+    "ErgodicHMM",
+    "Features",
     "InputError",
+    "Mapping",
+    "Pair",
     "Rendering",
     "Scores",
     "Sound",
+    "Training",
     "Voice",
+    "align",
+    "analyse",
     "fit",
     "load",
     "score",
+    "spectrogram",
+    "synthesise",
+    "train",
 ]

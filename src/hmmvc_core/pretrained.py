@@ -1,7 +1,8 @@
 """Loading pretrained models, whose libraries are optional and take seconds to import."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, wraps
 from importlib.util import find_spec
 from typing import ParamSpec, TypeVar
@@ -38,3 +39,19 @@ def loaded_once(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded
             return cached(*arguments, **options)  # type: ignore[arg-type]
 
     return shared
+
+
+@contextmanager
+def loading(model: str, role: str, kind: str) -> Iterator[None]:
+    """Quieten transformers, and explain its failure to load `model` from the hub or a folder."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{model}: the {role} did not load ({str(error).splitlines()[0]}). "
+            f"Check the connection, or name a folder that holds {kind}."
+        ) from error

@@ -1,28 +1,27 @@
 """Voice converters, for arrays and for files."""
 
-import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hmmvc_core.api.blas import one_blas_thread
+from hmmvc_core.api.inputs import Recording, audio_of, features_of
 from hmmvc_core.api.model import AnyPath, Model, Sound
 from hmmvc_core.arrays import Floats
-from hmmvc_core.conversion import converter
-from hmmvc_core.conversion.recording import converted_pieces
+from hmmvc_core.conversion.converter import ConversionModel
+from hmmvc_core.conversion.recording import convert_recording
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.corpus.feature_files import FEATURE_SUFFIXES, FeatureFormat, npy_bytes
 from hmmvc_core.errors import InputError
-from hmmvc_core.files import replacing
-from hmmvc_core.mapping.base import Training
-from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, METHODS
-from hmmvc_core.mapping.pairing import align
-from hmmvc_core.speech.audio import AUDIO_SUFFIXES, as_audio, read_audio
-from hmmvc_core.speech.features import Analysis, Features
-from hmmvc_core.speech.wav import is_quiet, limited, write_wav
+from hmmvc_core.files import writing
+from hmmvc_core.speech.audio import AUDIO_SUFFIXES, read_audio
+from hmmvc_core.speech.features import Features
+from hmmvc_core.speech.recordings import analyse_recording
+from hmmvc_core.speech.wav import is_quiet, limited, write_audio
 from hmmvc_core.workers import Workers, all_cores
 
 if TYPE_CHECKING:
@@ -31,19 +30,18 @@ if TYPE_CHECKING:
 _AS_TRAINED = Rendering()
 
 
-class Converter(Model[converter.ConversionModel]):
+class Converter(Model[ConversionModel]):
     """Turns the source speaker's voice into the target's."""
 
-    kind = converter.ConversionModel
+    kind = ConversionModel
 
     @one_blas_thread()
     def convert(self, wave: ArrayLike, rate: int, how: Rendering = _AS_TRAINED) -> Sound:
         """Convert (samples,) or (samples, channels) audio at any rate."""
-        if self._own_format:
-            raise InputError("this converter was trained on features. Use `convert_features`.")
-        audio = as_audio(wave, rate, self.parameters.source.rate)
+        self._require_audio()
+        audio = audio_of((wave, rate), self.parameters.source.rate, "the audio")
         output_rate = self.parameters.target.output_rate
-        pieces = converted_pieces(self.parameters, audio, how, Workers(all_cores()))
+        pieces = convert_recording(self.parameters, audio, how, Workers(all_cores()))
         return Sound(np.concatenate([limited(p, output_rate) for p in pieces]), output_rate)
 
     @one_blas_thread()
@@ -51,27 +49,54 @@ class Converter(Model[converter.ConversionModel]):
         """Convert (T, D) features of the kind that this converter was fitted on."""
         if not (form := self._own_format):
             raise InputError("this converter was trained on recordings. Use `convert`.")
-        return self._mapped(form, form.features(frames, "frames"))
+        return self._mapped(form, features_of(frames, form, "frames"))
 
     @one_blas_thread()
     def convert_file(
-        self, path: AnyPath, output: AnyPath, how: Rendering = _AS_TRAINED, cores: int = 1
+        self,
+        path: AnyPath,
+        output: AnyPath | BinaryIO,
+        how: Rendering = _AS_TRAINED,
+        cores: int = 1,
     ) -> None:
-        """Convert a recording of any length into a WAV file, or features into a .npy file."""
+        """Convert a recording of any length, or features into a .npy file.
+
+        The output's ending gives its format. An open file gets WAV.
+        """
+        target = Path(output) if isinstance(output, str | PathLike) else output
         if form := self._own_format:
             frames = self._mapped(form, form.read(Path(path)))
-            with replacing(Path(output)) as scratch:
-                scratch.write_bytes(npy_bytes(frames))
+            with writing(target) as file:
+                file.write(npy_bytes(frames))
             return
         audio = read_audio(Path(path), self.parameters.source.rate)
-        pieces = converted_pieces(self.parameters, audio, how, Workers(cores))
-        write_wav(
-            Path(output), pieces, self.parameters.target.output_rate, quiet=is_quiet(audio.wave)
-        )
+        pieces = convert_recording(self.parameters, audio, how, Workers(cores))
+        write_audio(target, pieces, self.parameters.target.output_rate, quiet=is_quiet(audio.wave))
+
+    @one_blas_thread()
+    def analyse(self, recording: Recording) -> Features:
+        """Return an utterance's features as the mapping reads them."""
+        self._require_audio()
+        model = self.parameters
+        audio = audio_of(recording, model.source.rate)
+        features = model.envelope.widened(analyse_recording(audio, model.source))
+        return model.mapping.restored(features, audio.wave)
+
+    @one_blas_thread()
+    def map(self, features: Features) -> Floats:
+        """Return (T, D) cepstra by the method alone, without restored variance."""
+        return self.parameters.mapping.convert(self._checked(features))
+
+    @one_blas_thread()
+    def posteriors(self, features: Features | ArrayLike) -> Floats:
+        """Return (T, K) p(state k at frame t | the whole utterance) under the source's HMM."""
+        if not (hmm := self.parameters.mapping.source_hmm()):
+            raise InputError(f"the method {self.parameters.method} has no HMM. Train with `lse`.")
+        return hmm.posteriors(self._checked(features).cepstra)
 
     @property
     def hmm(self) -> "GaussianHMM | None":
-        """The source speaker's HMM, to score, decode or sample; None for the GMM methods."""
+        """The source speaker's HMM, to score, decode or sample; None if the method has none."""
         hmm = self.parameters.mapping.source_hmm()
         return hmm.to_hmmlearn() if hmm else None
 
@@ -88,41 +113,19 @@ class Converter(Model[converter.ConversionModel]):
         features = self.provenance["features"]
         return FeatureFormat(**features) if features else None
 
+    def _require_audio(self) -> None:
+        if self._own_format:
+            raise InputError("this converter was trained on features. Use `convert_features`.")
+
+    def _checked(self, features: Features | ArrayLike) -> Features:
+        if (form := self._own_format) and not isinstance(features, Features):
+            features = features_of(features, form, "features")
+        order = len(self.parameters.envelope.mean)
+        if not isinstance(features, Features) or features.cepstra.shape[1] != order:
+            raise InputError(
+                f"need features of {order} cepstra, as this converter's `analyse` gives"
+            )
+        return features
+
     def _mapped(self, form: FeatureFormat, source: Features) -> Floats:
         return form.frames(source, self.parameters.mapping.convert(source))
-
-
-@one_blas_thread()
-def fit(
-    sources: Sequence[ArrayLike],
-    targets: Sequence[ArrayLike],
-    *,
-    method: str = DEFAULT_METHOD,
-    states: int | None = None,
-    seed: int = 0,
-) -> Converter:
-    """Fit any method on your own features: a (T, D) array for each utterance of each speaker.
-
-    The two arrays of a sentence may differ in length, since they are aligned first.
-    """
-    if method not in METHODS:
-        raise InputError(f"there is no method {method!r}. Choose from {', '.join(METHODS)}.")
-    if not 0 < len(sources) == len(targets):
-        raise InputError(f"need as many targets as sources; got {len(targets)} and {len(sources)}")
-    if states is not None and not 1 <= states <= MAX_STATES:
-        raise InputError(f"states must be from 1 to {MAX_STATES}; got {states}")
-    form = FeatureFormat(columns=np.atleast_1d(sources[0]).shape[-1])
-    source_features, target_features = (
-        [form.features(frames, f"{name}[{index}]") for index, frames in enumerate(arrays)]
-        for name, arrays in (("sources", sources), ("targets", targets))
-    )
-    mapper, states = Workers(all_cores()), states or METHODS[method].default_states(len(sources))
-    alignment = align(source_features, target_features, mapper=mapper)
-    pairs = alignment.pairs(source_features, target_features)
-    training = Training(pairs=pairs, states=states, seed=seed, mapper=mapper)
-    fitted = converter.ConversionModel.fit(method, training, source=Analysis(), target=Analysis())
-    left_out = np.flatnonzero(~alignment.matched).tolist()
-    if left_out:
-        warnings.warn(f"left out pairs {left_out}: they are different sentences", stacklevel=3)
-    settings = {"states": states, "seed": seed, "left_out": left_out}
-    return Converter(fitted, {"features": vars(form), "settings": settings})

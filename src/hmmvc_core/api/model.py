@@ -1,12 +1,16 @@
 """What converters and voices have in common."""
 
-from dataclasses import dataclass, field
+from base64 import b64encode
+from dataclasses import asdict, dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+from hmmvc_core.api.description import describe
 from hmmvc_core.arrays import Floats
+from hmmvc_core.speech.wav import wav_bytes
 from hmmvc_core.storage.models import ModelFile, save_model
+from hmmvc_core.storage.records import tag_of
 
 Parameters = TypeVar("Parameters")
 AnyPath = str | PathLike[str]
@@ -18,6 +22,14 @@ class Sound(NamedTuple):
     wave: Floats
     rate: int
 
+    def __repr__(self) -> str:
+        return f"<Sound {len(self.wave) / self.rate:.2f} s at {self.rate} Hz>"
+
+    def _repr_html_(self) -> str:
+        """A player, for notebooks."""
+        content = b64encode(wav_bytes(self.wave, self.rate)).decode()
+        return f'<audio controls src="data:audio/wav;base64,{content}"></audio>'
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Generic[Parameters]):
@@ -26,6 +38,11 @@ class Model(Generic[Parameters]):
     kind: ClassVar[type]
     parameters: Parameters
     provenance: dict[str, Any] = field(default_factory=dict)  # Settings, input hashes, versions.
+
+    def __repr__(self) -> str:
+        facts = describe(str(tag_of(self.kind)), asdict(self.parameters), self.provenance)  # type: ignore[call-overload]
+        shown = (f"{name}={value!r}" for name, value in facts.items() if name != "kind")
+        return f"<{type(self).__name__} {', '.join(shown)}>"
 
     @classmethod
     def load(cls, path: AnyPath, *, method: str | type | None = None) -> Self:

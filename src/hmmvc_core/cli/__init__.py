@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from hmmvc_core.cli import experiments, fetch, listen, speech
+from hmmvc_core.cli import experiments, fetch, info, listen, score, speech
 from hmmvc_core.errors import InputError, explain
 
 
@@ -34,9 +34,10 @@ class _Commands(click.Group):
         experiments.demo,
         experiments.train,
         speech.convert,
-        speech.score,
+        score.score,
         experiments.voice,
         speech.say,
+        info.info,
         experiments.init,
         experiments.run,
         fetch.fetch,

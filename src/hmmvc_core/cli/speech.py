@@ -1,7 +1,5 @@
-"""The commands that use a finished model, or score anyone's audio."""
+"""The commands that use a finished model."""
 
-import json
-import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +9,6 @@ import click
 
 from hmmvc_core.cli import options
 from hmmvc_core.cli.options import PATH
-from hmmvc_core.errors import InputError, raise_all
 
 destination_options = options.together(
     options.output(
@@ -94,30 +91,3 @@ def say(
             for stem, script in scripts.items()
         },
     )
-
-
-@click.command()
-@click.argument("converted", type=PATH, metavar="CONVERTED_DIR")
-@click.argument("target", type=PATH, metavar="TARGET_DIR")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-@options.cores
-def score(converted: Path, target: Path, as_json: bool, cores: int | None) -> None:
-    """Score any system's audio against the target speaker's recordings of the same names."""
-    from hmmvc_core.api.scores import score_files
-    from hmmvc_core.cli.batch import attempt_all
-    from hmmvc_core.corpus.names import find_audio, listed, match_stems
-    from hmmvc_core.evaluation.distortion import summarise
-    from hmmvc_core.speech.features import MIN_RATE
-
-    ours, theirs = find_audio(converted), find_audio(target)
-    if not (partners := match_stems(ours, theirs)):
-        raise InputError(f"{converted}: no file has a namesake in {target}. Name them alike.")
-    if alone := [stem for stem in ours if stem not in partners]:
-        click.echo(f"Warning: Left out, without a partner: {listed(alone, 1000)}.", err=True)
-    pairs = [(ours[stem], theirs[other]) for stem, other in partners.items()]
-    scores, problems = attempt_all("Scoring", score_files, pairs, cores)
-    raise_all(problems)
-    means = {name: None if math.isnan(v) else round(v, 3) for name, v in summarise(scores).items()}
-    figures = {"utterances": len(scores), "rate_hz": MIN_RATE, **means}
-    lines = (f"{name:<15}{'-' if value is None else value}" for name, value in figures.items())
-    click.echo(json.dumps(figures) if as_json else "\n".join(lines))

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -12,8 +11,7 @@ import numpy as np
 
 from hmmvc_core import pretrained
 from hmmvc_core.arrays import Floats
-from hmmvc_core.errors import InputError
-from hmmvc_core.pretrained import loaded_once
+from hmmvc_core.pretrained import loaded_once, loading
 from hmmvc_core.speech.cutting import cuts
 
 DEFAULT_MODEL = "openai/whisper-base"
@@ -63,7 +61,7 @@ def _normaliser(model: str) -> Callable[[str], str]:
     from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
     from transformers.utils import cached_file
 
-    with _loading(model):
+    with loading(model, "recogniser", "a Whisper or CTC model"):
         is_whisper = _config(model).model_type == "whisper"
         path = cached_file(model if is_whisper else DEFAULT_MODEL, "normalizer.json")
     with open(str(path), encoding="utf-8") as file:  # noqa: PTH123
@@ -74,7 +72,7 @@ def _normaliser(model: str) -> Callable[[str], str]:
 def _decoder(model: str) -> Callable[[Floats], str]:
     import transformers
 
-    with _loading(model):
+    with loading(model, "recogniser", "a Whisper or CTC model"):
         if _config(model).model_type == "whisper":
             decode, kind = _decode_whisper, transformers.WhisperForConditionalGeneration
         else:
@@ -87,21 +85,6 @@ def _config(model: str) -> Any:
     from transformers import AutoConfig
 
     return AutoConfig.from_pretrained(model, trust_remote_code=False)
-
-
-@contextmanager
-def _loading(model: str) -> Iterator[None]:
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{model}: the recogniser did not load ({str(error).splitlines()[0]}). "
-            "Check the connection, or name a folder that holds a Whisper or CTC model."
-        ) from error
 
 
 def _decode_whisper(processor: Any, network: Any, wave: Floats) -> str:

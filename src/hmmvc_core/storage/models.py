@@ -63,7 +63,7 @@ class ModelFile:
     @classmethod
     def read(cls, path: Path) -> Self:
         """Read a model file, or the model in a run's folder."""
-        path = _model_in(path) if path.is_dir() else path
+        path = _model_at(path)
         with _reporting_damage(path):
             with store.opened(path) as file:
                 version = int(json.loads(file.attrs["hmmvc_format"]))
@@ -116,12 +116,12 @@ class ModelFile:
             ) from error
 
 
-def _model_in(run: Path) -> Path:
-    if not (run / "model.h5").is_file():
-        raise InputError(
-            f"{run}: this folder has no model.h5. Give a model file, or a finished run's folder."
-        )
-    return run / "model.h5"
+def _model_at(path: Path) -> Path:
+    file = path / "model.h5" if path.is_dir() else path
+    if not file.is_file():
+        cause = "this folder has no model.h5" if path.is_dir() else "there is no such file"
+        raise InputError(f"{path}: {cause}. Give a model file, or a finished run's folder.")
+    return file
 
 
 def _checksum(tree: Node) -> str:

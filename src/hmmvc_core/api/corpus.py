@@ -1,0 +1,61 @@
+"""One speaker's training recordings, read as they are needed."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from statistics import median_low
+from typing import Self
+
+from hmmvc_core.api.inputs import Recording, audio_of, named
+from hmmvc_core.errors import InputError, raise_all
+from hmmvc_core.speech.audio import FILE_RATES
+from hmmvc_core.speech.bandwidth import evened
+from hmmvc_core.speech.features import MAX_RATE, Analysis, Features
+from hmmvc_core.speech.inspection import Inspection, inspect_recording, remarks
+from hmmvc_core.speech.recordings import analyse_recording
+from hmmvc_core.workers import Workers, all_cores
+
+
+@dataclass(frozen=True, eq=False)
+class Recordings:
+    """Recordings that hold speech."""
+
+    items: list[Recording]
+    usual_rate: int
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @classmethod
+    def of(cls, recordings: Iterable[Recording], name: str) -> Self:
+        """Check the recordings of the argument `name`, and warn of their flaws."""
+        given = named(recordings, name)
+        found = dict(zip(given, Workers(all_cores())(_inspect, [*given.items()]), strict=True))
+        silent = [each for each, inspection in found.items() if not inspection.has_speech]
+        raise_all([f"{each}: it holds no speech. Leave it out." for each in silent])
+        for remark in remarks(name, {each: found[each].flaws for each in found}):
+            warnings.warn(remark, stacklevel=4)
+        return cls(list(given.values()), median_low(each.rate for each in found.values()))
+
+    def features(self, analysis: Analysis, aperiodicity_step: int = 0) -> list[Features]:
+        """Each recording's features, all with one bandwidth."""
+        analyse = partial(_analyse, analysis, aperiodicity_step)
+        return evened(Workers(all_cores())(analyse, self.items), analysis)
+
+
+def analysis_for(rate: int | None, *speakers: Recordings) -> Analysis:
+    """How to analyse for output at `rate`, or else at the lowest of the speakers' usual rates."""
+    if rate is not None and not FILE_RATES[0] <= rate <= MAX_RATE:
+        raise InputError(f"rate must be from {FILE_RATES[0]} to {MAX_RATE} Hz; got {rate}")
+    return Analysis.for_output(rate or min(MAX_RATE, *(each.usual_rate for each in speakers)))
+
+
+def _inspect(item: tuple[str, Recording]) -> Inspection:
+    name, recording = item
+    return inspect_recording(audio_of(recording, name=name))
+
+
+def _analyse(analysis: Analysis, aperiodicity_step: int, recording: Recording) -> Features:
+    audio = audio_of(recording, analysis.rate)
+    return analyse_recording(audio, analysis, aperiodicity_step=aperiodicity_step)
