@@ -24,9 +24,9 @@ from hmmvc_core.mapping.context import averaged
 from hmmvc_core.mapping.linear import LinearMaps
 from hmmvc_core.mapping.pairing import AUDIBLE_DB
 from hmmvc_core.mapping.sampling import subsample, subsample_utterances
+from hmmvc_core.mapping.warping import warping_matrix
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import Features
-from hmmvc_core.speech.libraries import pysptk
 
 # Each stage's states, its rounds, and how many frames of each voice choose partners in a round.
 # Simple conversions come first, since a rich one would learn the early mistakes.
@@ -182,8 +182,8 @@ def _warped(voices: Sequence[_Speech], rng: np.random.Generator) -> list[Floats]
     def converted(warp: float) -> list[Floats]:
         orders = source.cepstra.shape[1], target.cepstra.shape[1]
         return [
-            source.cepstra @ _warping(warp, *orders),
-            target.cepstra @ _warping(-warp, *orders[::-1]),
+            source.cepstra @ warping_matrix(warp, *orders),
+            target.cepstra @ warping_matrix(-warp, *orders[::-1]),
         ]
 
     def distance(warp: float) -> float:
@@ -191,11 +191,6 @@ def _warped(voices: Sequence[_Speech], rng: np.random.Generator) -> list[Floats]
         return float(nearest(x, y, 1)[1].mean() + nearest(y, x, 1)[1].mean())
 
     return converted(min(_WARPS, key=distance))
-
-
-def _warping(warp: float, order: int, new_order: int) -> Floats:
-    """The matrix that moves cepstra c1 to cD along the frequency axis by an all-pass filter."""
-    return pysptk.freqt(np.eye(order + 1), new_order, warp)[1:, 1:].astype(np.float32)
 
 
 def _states(n_states: int, task: tuple[_Speech, np.random.Generator]) -> tuple[ErgodicHMM, Floats]:
