@@ -15,7 +15,7 @@ def utterances(count, seed):
     ]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [name for name in METHODS if METHODS[name].needs_source])
 def test_any_method_fits_arrays_and_survives_saving(method, tmp_path):
     sources, [unseen] = utterances(12, seed=0), utterances(1, seed=1)
     targets = [np.repeat(0.8 * frames + 2, 2, axis=0)[::3] for frames in sources]

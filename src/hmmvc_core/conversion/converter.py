@@ -13,7 +13,7 @@ from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.conversion.variance import GlobalVariance, with_cepstra
 from hmmvc_core.conversion.vocoder import Colouring, frames_at, vocode
 from hmmvc_core.mapping.base import Mapping, Training
-from hmmvc_core.mapping.methods import METHODS
+from hmmvc_core.mapping.methods import find_method
 from hmmvc_core.mapping.sampling import subsample
 from hmmvc_core.speech.bandwidth import EnvelopePrior
 from hmmvc_core.speech.features import Analysis, Features
@@ -62,11 +62,16 @@ class ConversionModel:
     colouring: Colouring | None = None
 
     @classmethod
-    def fit(cls, method: str, training: Training, *, source: Analysis, target: Analysis) -> Self:
+    def fit(
+        cls, method: str | type[Mapping], training: Training, *, source: Analysis, target: Analysis
+    ) -> Self:
         """Learn from aligned pairs that were analysed with the given settings."""
-        mapping = METHODS[method].load().fit(training)
+        chosen = find_method(method)
+        mapping = chosen.load().fit(training)
         envelope = EnvelopePrior.fit([pair.source for pair in training.pairs], source)
-        bare = cls(method=method, mapping=mapping, source=source, target=target, envelope=envelope)
+        bare = cls(
+            method=chosen.name, mapping=mapping, source=source, target=target, envelope=envelope
+        )
         return bare._voiced(training)
 
     def _voiced(self, training: Training) -> Self:
@@ -80,7 +85,7 @@ class ConversionModel:
             variance=GlobalVariance.fit(
                 natural=[pair.target for pair in pairs],
                 converted=list(map(with_cepstra, sources, converted)),
-                memorised=METHODS[self.method].memorises,
+                memorised=find_method(type(self.mapping)).memorises,
             ),
             excitation=Excitation.fit(pairs, converted),
             pitch=Pitch.fit(subsample(training.pairs, _PITCH_FRAMES)),
