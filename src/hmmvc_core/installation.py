@@ -1,4 +1,4 @@
-"""Where the workflow lives, and which versions are installed."""
+"""Where hmmvc is installed, and with which versions."""
 
 from contextlib import suppress
 from functools import cache
@@ -6,10 +6,6 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
-# A wheel carries the Snakefile, the workflow and the demo; a checkout keeps them at its root.
-ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
-SNAKEFILE = ROOT / "Snakefile"
-WORKFLOW = ROOT / "workflow"
 
 # The libraries on which results depend, by the name under which our code imports them.
 LIBRARIES = {

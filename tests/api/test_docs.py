@@ -5,7 +5,7 @@ import re
 import pytest
 from product import ROOT
 
-from hmmvc_core.pipeline.config import read_config
+from hmmvc_core.config.reading import read_config
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -33,7 +33,7 @@ def test_configs_in_the_docs_and_for_the_papers_are_valid(tmp_path):
     for text in blocks("yaml") + shipped:
         (tmp_path / "config.yaml").write_text(text)
         config = read_config(tmp_path / "config.yaml")
-        assert config["conversion"] or config["voice"]
+        assert config.conversion or config.voice
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

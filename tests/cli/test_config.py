@@ -1,12 +1,17 @@
+import json
 import re
 
+import jsonschema
 import pytest
 from product import hmmvc, refusal
 
+from hmmvc_core.config.reading import checked, read_config
 from hmmvc_core.errors import InputError
-from hmmvc_core.pipeline.config import complete, read_config
 
 CLEAN = "conversion:\n  source: é\n  target: b\n  states: [4]\n  differential: true\n"
+MERGE_BOMB = "a0: &a0 {x: 1}\n" + "".join(
+    f"a{n + 1}: &a{n + 1} {{<<: [{', '.join([f'*a{n}'] * 9)}]}}\n" for n in range(11)
+)
 
 
 def read(tmp_path, content):
@@ -28,7 +33,7 @@ def read(tmp_path, content):
 def test_a_config_as_editors_save_it_reads_like_a_clean_one(tmp_path, content):
     config = read(tmp_path, content)
     assert config == read(tmp_path, CLEAN)
-    assert config["conversion"]["source"] == str(tmp_path / "é")
+    assert config.conversion.source == str(tmp_path / "é")
 
 
 @pytest.mark.parametrize(
@@ -45,9 +50,13 @@ def test_a_config_as_editors_save_it_reads_like_a_clean_one(tmp_path, content):
         ("export: true", "nothing to do"),
         ("", "holds no settings"),
         ("a: &a [*a]", "Is it the right file?"),
+        (MERGE_BOMB, "Is it the right file?"),
+        (CLEAN.replace("é", "~nobody-here/x"), "not a usable path"),
+        ("voice: {audio: a, labels: b}", "either `labels` and `questions`"),
+        ("conversion: {speakers: [{source: a, target: b}], compare: c}", "within the pair"),
         ("[" * 5000, "not valid YAML"),
     ],
-    ids=range(12),
+    ids=lambda text: text[-30:],
 )
 def test_a_wrong_config_gets_a_message_that_names_the_cause(tmp_path, content, expected):
     with pytest.raises(InputError, match=re.escape(expected)):
@@ -56,16 +65,32 @@ def test_a_wrong_config_gets_a_message_that_names_the_cause(tmp_path, content, e
 
 def test_a_checked_config_checks_again_unchanged(tmp_path):
     config = read(tmp_path, CLEAN + "voice: {audio: a, transcripts: t}\n")
-    assert complete(config, base=tmp_path / "elsewhere", name="again") == config
+    assert checked(config.model_dump(), base=tmp_path / "elsewhere", name="again") == config
 
 
 def test_init_shows_only_real_settings_and_overwrites_nothing(tmp_path):
     hmmvc("init", tmp_path)
     text = (tmp_path / "config.yaml").read_text()
     assert "exists already" in refusal("init", tmp_path)
-    assert read(tmp_path, text)["conversion"]["method"] == ["best"]
+    assert read(tmp_path, text).conversion.method == ["best"]
 
     settings = text[text.index("conversion:") :]
     uncommented = re.sub(r"(?m)^( *)# ", r"\1", settings)
-    without_speakers = re.sub(r"(?m)^.*(speakers:|- \{source).*\n", "", uncommented)
-    assert read(tmp_path, without_speakers)["workers"]["count"] == 8
+    without_speakers = re.sub(r"(?m)^.*speakers:.*\n", "", uncommented)
+    assert read(tmp_path, without_speakers).workers.count == 8
+    schema = json.loads((tmp_path / "config.schema.json").read_text())
+    jsonschema.validate({"conversion": {"source": "a", "states": 8, "seed": [1, 2]}}, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"conversion": {"states": 257}}, schema)
+
+
+def test_a_list_of_methods_is_not_ended_by_a_folder_of_that_name(corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "best").mkdir()
+    for words in (["source", "target", "--method", "lse", "best"], ["--method", "ml", *corpus]):
+        assert "cannot hold out 9" in refusal("train", *words, "--test", 9, "-o", "run")
+
+
+def test_a_setting_that_no_method_uses_is_refused(corpus, tmp_path):
+    options = ["--method", "joint-gmm", "--covariance", "diagonal", "-o", tmp_path / "run"]
+    assert "covariance: joint-gmm does not use it" in refusal("train", *corpus, *options)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from product import QUICK, copy_corpus, hmmvc, refusal, rows
+from product import DEMO, QUICK, copy_corpus, hmmvc, refusal, rows
 
 from hmmvc_core.mapping.methods import METHODS
 
@@ -83,8 +83,41 @@ def test_a_pair_of_different_sentences_is_named_and_left_out(tmp_path):
 def test_a_copy_of_a_test_recording_stays_out_of_training(corpus, train):
     shutil.copy(corpus[1] / "demo_005.flac", corpus[1] / "demo_000.flac")
     soundfile.write(corpus[0] / "demo_000.wav", *soundfile.read(corpus[0] / "demo_005.flac"))
-    assert "copies of test recordings: demo_000." in hmmvc(*train)
+    assert "copies or takes of test recordings: demo_000." in hmmvc(*train)
     assert rows(train[-1] / "metrics.csv")[0]["train_pairs"] == "4"
+
+
+def test_takes_of_a_test_recording_stay_out_of_training_by_name_or_by_sound(corpus, train):
+    for folder in corpus:
+        wave, rate = soundfile.read(folder / "demo_005.flac")
+        soundfile.write(folder / "demo_000.wav", np.convolve(wave, [0.3, -0.1], "same"), rate)
+        (folder / "demo_005.flac").rename(folder / "demo_005_mic2.flac")
+        (folder / "demo_004.flac").rename(folder / "demo_005_mic1.flac")
+    assert "takes of test recordings: demo_000, demo_005_mic1." in hmmvc(*train)
+    assert rows(train[-1] / "metrics.csv")[0]["train_pairs"] == "3"
+
+
+def test_held_out_pairs_that_are_wrong_or_silent_are_named_and_not_scored(tmp_path):
+    source, target = copy_corpus(tmp_path, 9)
+    shutil.copy(DEMO / "john" / "demo_020.flac", target / "demo_008.flac")
+    soundfile.write(target / "demo_009.flac", np.zeros(32_000), 16_000)
+    printed = hmmvc("train", source, target, *QUICK, "--test", 4, "-o", tmp_path / "run")
+    assert "different sentences: demo_008." in printed
+    assert "is silent: demo_009." in printed
+    scored = (tmp_path / "run" / "scores.csv").read_text()
+    assert [f"demo_00{n}" in scored for n in (6, 7, 8, 9)] == [True, True, False, False]
+
+
+def test_outputs_mirror_folders_and_a_rival_takes_its_given_name(corpus, train):
+    for folder in corpus:
+        for chapter, path in enumerate(sorted(folder.iterdir())):
+            (folder / f"ch{chapter}").mkdir()
+            path.rename(folder / f"ch{chapter}" / "01.flac")
+    rivals = train[-1].parent / "rival"
+    shutil.copytree(corpus[0], rivals)
+    hmmvc(*train, "--compare", f"theirs={rivals}")
+    assert (train[-1] / "converted" / "ch4" / "01.wav").exists()
+    assert [row["method"] for row in rows(train[-1] / "metrics.csv")] == ["lse", "theirs"]
 
 
 def test_every_problem_is_listed_at_once_before_any_work(tmp_path):

@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -58,7 +59,7 @@ def test_reinstalling_reruns_nothing_and_new_code_reruns_its_stage(corpus, tmp_p
         file.write("EDITED = True\n")
     lines = spawn(*command, "--", "-n", env=environment).stdout.splitlines()
     assert lines[0] == "Score lse: its code or a library changed"
-    assert len(lines) == 3
+    assert not any(line.startswith(("Analyse", "Align", "Fit")) for line in lines)
 
 
 def test_an_older_file_is_noticed_and_analysed_alone_with_the_bytes_of_a_fresh_run(tmp_path):
@@ -105,7 +106,8 @@ def test_removed_inputs_and_systems_leave_nothing_stale(corpus, tmp_path):
     assert {path.name for path in run.rglob("*.wav")} == {"demo_004.wav"}
     assert [path.name for path in (run / "systems").iterdir()] == ["lse"]
     assert "demo_005" not in (run / "scores.csv").read_text() + (run / "run.json").read_text()
-    assert len(list(run.glob(".hmmvc/fit/*"))) == len(rows(run / "metrics.csv")) == 1
+    assert len(rows(run / "metrics.csv")) == 1
+    assert not any(b"demo_005" in path.read_bytes() for path in run.glob(".hmmvc/*/*.h5"))
     assert (run / "converted" / "notes.txt").read_text() == "mine"
 
 
@@ -157,10 +159,23 @@ def test_a_folder_in_use_is_refused_and_a_killed_or_full_run_resumes(corpus, tmp
 def test_a_run_and_its_model_record_their_config_inputs_and_versions(trained):
     sha256 = hashlib.sha256((DEMO / "john" / "demo_001.flac").read_bytes()).hexdigest()
     record = json.loads((trained / "run.json").read_text())
-    assert record["inputs"][str(trained.parent / "target" / "demo_001.flac")] == sha256
+    assert record["inputs"]["target/demo_001.flac"] == sha256
     assert record["config"]["conversion"]["test"] == 2
     provenance = api.load(trained / "model.h5").provenance
     assert provenance["versions"] == record["versions"]
     assert sha256 in json.dumps(provenance)
     assert provenance["jobs"][-1]["settings"]["method"] == "best"
-    assert str(trained.parent) not in json.dumps(provenance)
+    for shared in filter(Path.is_file, trained.glob("[!.]*")):
+        assert str(trained.parent).encode() not in shared.read_bytes()
+
+
+def test_going_back_to_a_setting_recomputes_nothing_until_the_run_is_cleaned(corpus, tmp_path):
+    hmmvc(*configured(tmp_path))
+    first = outputs(tmp_path / "run")
+    hmmvc(*configured(tmp_path, states=[3, 4]))
+    assert would_run(configured(tmp_path)) == ["Write"]
+    hmmvc(*configured(tmp_path))
+    assert outputs(tmp_path / "run") == first
+    assert "Freed" in hmmvc("clean", tmp_path / "run")
+    assert would_run(configured(tmp_path)) == ["Nothing"]
+    assert would_run(configured(tmp_path, states=3))[:2] == ["Train", "Fit"]

@@ -6,7 +6,8 @@ import sys
 import pytest
 from product import ROOT, hmmvc, refusal, rows
 
-from hmmvc_core.pipeline.experiment import Experiment
+from hmmvc_core.pipeline import rules
+from hmmvc_core.pipeline.running import running
 
 
 def snakemake(*arguments, cwd):
@@ -40,8 +41,10 @@ def test_a_sweep_computes_each_shared_result_once(corpus, tmp_path):
     assert made == {"align": 4, "hmm": 6, "fit": 10}
     assert {path.stem for path in (run / "converted").iterdir()} == {"demo_002", "demo_004"}
     [other] = [row for row in metrics if row["method"] == "unconverted"]
+    for number in (1, 3, 5):
+        (tmp_path / "unconverted" / f"demo_00{number}.flac").unlink()
     scored = json.loads(hmmvc("score", tmp_path / "unconverted", corpus[1], "--json"))
-    assert float(other["audio_mcd_db"]) == pytest.approx(scored["mcd_db"], abs=0.5)
+    assert float(other["audio_mcd_db"]) == pytest.approx(scored["mcd_db"], abs=0.005)
     assert "unconverted" in (run / "comparisons.csv").read_text()
     assert list(run.glob("figures/*.pdf"))
 
@@ -60,9 +63,15 @@ def test_snakemake_alone_runs_a_config_and_then_does_nothing(corpus, tmp_path):
     arguments = ["--snakefile", ROOT / "Snakefile", "--configfile", "c.yaml"]
     assert "Fit lse: it is new" in snakemake(*arguments, "-n", cwd=tmp_path)
     assert not (tmp_path / "run").exists()
-    snakemake(*arguments, cwd=tmp_path)
-    assert len(rows(tmp_path / "run" / "metrics.csv")) == 1
+    snakemake("run/metrics.csv", *arguments, cwd=tmp_path)
+    assert rows(tmp_path / "run" / "metrics.csv")[0]["states"] == "2"
     assert "Nothing to be done" in snakemake(*arguments, cwd=tmp_path)
+
+    (tmp_path / "c.yaml").write_text(
+        json.dumps({"conversion": conversion | {"states": 3}, "output": "run"})
+    )
+    snakemake(tmp_path / "run" / "model.h5", *arguments, cwd=tmp_path)
+    assert rows(tmp_path / "run" / "metrics.csv")[0]["states"] == "3"
 
 
 @pytest.mark.parametrize(
@@ -74,15 +83,16 @@ def test_a_job_may_use_every_core_unless_it_is_limited(
 ):
     conversion = {"source": "source", "target": "target", "method": "lse", "states": 2, "test": 0}
     (tmp_path / "c.yaml").write_text(json.dumps({"conversion": conversion, "output": "run"}))
-    given, execute = {}, Experiment.execute
+    given = {}
 
-    def recording(experiment, name, threads, claim):
-        given[experiment.plan[name].stage] = threads
-        execute(experiment, name, threads, claim)
+    def recording(title, log, workers, threads):
+        given[title.split()[0]] = threads
+        return running(title, log, workers, threads)
 
-    monkeypatch.setattr(Experiment, "execute", recording)
+    monkeypatch.setattr(rules, "running", recording)
+    monkeypatch.setattr(rules, "_SECONDS_PER_THREAD", 1)
     hmmvc("run", tmp_path / "c.yaml", "--cores", 4, "--", *arguments)
-    assert (given["align"], given["fit"]) == expected
+    assert (given["Align"], given["Fit"]) == expected
 
 
 def test_the_root_snakefile_plans_the_demo(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from hmmvc_core.corpus.names import find_audio, match_stems, match_texts, split
+from hmmvc_core.corpus.names import find_audio, match_stems, match_texts, remark, split
 from hmmvc_core.errors import InputError
 
 
@@ -61,3 +61,9 @@ def test_the_takes_of_a_recording_share_its_text():
         "p225_001_mic2": "p225_001",
         "p225_002": "p225_002",
     }
+
+
+def test_a_remark_names_a_few_files_in_its_first_line_and_all_below():
+    first, *rest = remark("Left out", [f"take{number}" for number in range(1000)]).splitlines()
+    assert first.endswith("take7 and 992 more.")
+    assert len(rest) == 1000

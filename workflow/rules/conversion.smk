@@ -1,86 +1,143 @@
 rule align:
     """Match the frames of each pair by DTW, again after a first conversion."""
     input:
-        jobs.inputs,
+        source=jobs.files("source"),
+        target=jobs.files("target"),
     output:
-        jobs.output("align"),
-    priority: jobs.priority
+        alignment=WORK / "align/{job}.h5",
+    log:
+        WORK / "logs/align/{job}.log",
+    benchmark:
+        WORK / "benchmarks/align/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=400),
         runtime=jobs.scaled(5, per_hour=5),
+    params:
+        stems=jobs.param("stems"),
+        warping=jobs.param("warping"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/align.py", wildcards, input, output, params, threads, log)
 
 
 rule hmm:
     """Fit an ergodic HMM to the source speaker by Baum-Welch."""
     input:
-        jobs.inputs,
+        source=jobs.files("source"),
+        target=jobs.files("target"),
+        alignment=jobs.files("alignment"),
     output:
-        jobs.output("hmm"),
-    priority: jobs.priority
+        hmm=WORK / "hmm/{job}.h5",
+    log:
+        WORK / "logs/hmm/{job}.log",
+    benchmark:
+        WORK / "benchmarks/hmm/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=400),
         runtime=jobs.scaled(5, per_hour=10),
+    params:
+        training=jobs.param("training"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/hmm.py", wildcards, input, output, params, threads, log)
 
 
 rule fit:
     """Fit one method's mapping, and save it with the rest of the voice as a model."""
     input:
-        jobs.inputs,
+        source=jobs.files("source"),
+        target=jobs.files("target"),
+        alignment=jobs.files("alignment"),
+        hmm=jobs.files("hmm"),
     output:
-        jobs.output("fit"),
-    priority: jobs.priority
+        model=WORK / "fit/{job}.h5",
+    log:
+        WORK / "logs/fit/{job}.log",
+    benchmark:
+        WORK / "benchmarks/fit/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1500, per_hour=600),
         runtime=jobs.scaled(10, per_hour=20),
+    params:
+        method=jobs.param("method"),
+        training=jobs.param("training"),
+        features=jobs.param("features"),
+        lineage=jobs.lineage,
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/fit.py", wildcards, input, output, params, threads, log)
 
 
 rule convert:
     """Convert the test set."""
     input:
-        jobs.inputs,
+        model=jobs.files("model"),
+        source=jobs.files("source"),
     output:
-        jobs.output("convert"),
-    priority: jobs.priority
+        speech=WORK / "convert/{job}.h5",
+    log:
+        WORK / "logs/convert/{job}.log",
+    benchmark:
+        WORK / "benchmarks/convert/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1500),
         runtime=jobs.scaled(5, per_hour=15),
+    params:
+        recordings=jobs.recordings,
+        method=jobs.param("method"),
+        rendering=jobs.param("rendering"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/convert.py", wildcards, input, output, params, threads, log)
 
 
 rule export:
     """Write converted features, warping paths and state sequences."""
     input:
-        jobs.inputs,
+        model=jobs.files("model"),
+        source=jobs.files("source"),
+        alignment=jobs.files("alignment"),
     output:
-        jobs.output("export"),
+        files=WORK / "export/{job}.h5",
+    log:
+        WORK / "logs/export/{job}.log",
+    benchmark:
+        WORK / "benchmarks/export/{job}.tsv"
     threads: 1
     resources:
         mem_mb=jobs.scaled(1000, per_hour=400),
         runtime=jobs.scaled(5, per_hour=2),
+    params:
+        recordings=jobs.recordings,
+        method=jobs.param("method"),
+        features=jobs.param("features"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/export.py", wildcards, input, output, params, threads, log)
 
 
 rule report:
     """Write the conversion experiment's tables and page."""
     input:
-        jobs.inputs,
+        scores=jobs.files("scores"),
+        judgements=jobs.files("judgements"),
+        speech=jobs.files("speech"),
+        models=jobs.files("models"),
+        alignments=jobs.files("alignments"),
+        sources=jobs.files("sources"),
+        references=jobs.files("references"),
     output:
-        jobs.output("report"),
-    threads: 1
+        files=WORK / "report/{job}.h5",
+    log:
+        WORK / "logs/report/{job}.log",
+    benchmark:
+        WORK / "benchmarks/report/{job}.tsv"
+    threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1500, per_hour=50),
         runtime=jobs.scaled(10, per_hour=1),
+    params:
+        recordings=jobs.recordings,
+        systems=jobs.param("systems"),
+        page=jobs.param("page"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/report.py", wildcards, input, output, params, threads, log)

@@ -1,85 +1,132 @@
 rule labels:
-    """Read the labels or derive them from text, and answer the questions."""
-    input:
-        jobs.inputs,
+    """Read the labels or derive them from text, and the questions about them."""
     output:
-        jobs.output("labels"),
-    priority: 100  # It is quick, and may find faults in the input.
+        labels=WORK / "labels/{job}.h5",
+    log:
+        WORK / "logs/labels/{job}.log",
+    benchmark:
+        WORK / "benchmarks/labels/{job}.tsv"
+    priority: 1  # It is quick, and may find faults in the input.
     threads: 1
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1000),
         runtime=jobs.scaled(5, per_hour=5),
+    params:
+        files=jobs.recordings,
+        utterances=jobs.param("utterances"),
+        text=jobs.param("text"),
+        with_questions=jobs.param("with_questions"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/labels.py", wildcards, input, output, params, threads, log)
 
 
 rule monophones:
     """Train a model of each phone by EM, which aligns the corpus."""
     input:
-        jobs.inputs,
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
     output:
-        jobs.output("monophones"),
-    priority: jobs.priority
+        monophones=WORK / "monophones/{job}.h5",
+    log:
+        WORK / "logs/monophones/{job}.log",
+    benchmark:
+        WORK / "benchmarks/monophones/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=2000),
         runtime=jobs.scaled(10, per_hour=20),
+    params:
+        model=jobs.param("model"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/monophones.py", wildcards, input, output, params, threads, log)
 
 
 rule cluster:
     """Untie, grow the decision trees and re-estimate, twice over; save the voice."""
     input:
-        jobs.inputs,
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
+        monophones=jobs.files("monophones"),
     output:
-        jobs.output("cluster"),
-    priority: jobs.priority
+        model=WORK / "cluster/{job}.h5",
+    log:
+        WORK / "logs/cluster/{job}.log",
+    benchmark:
+        WORK / "benchmarks/cluster/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1500, per_hour=4000),
         runtime=jobs.scaled(10, per_hour=40),
+    params:
+        trees=jobs.param("trees"),
+        text=jobs.param("text"),
+        lineage=jobs.lineage,
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/cluster.py", wildcards, input, output, params, threads, log)
 
 
 rule synthesise:
     """Speak the test set, and take its log probability."""
     input:
-        jobs.inputs,
+        model=jobs.files("model"),
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
     output:
-        jobs.output("synthesise"),
+        speech=WORK / "synthesise/{job}.h5",
+    log:
+        WORK / "logs/synthesise/{job}.log",
+    benchmark:
+        WORK / "benchmarks/synthesise/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1500),
         runtime=jobs.scaled(5, per_hour=15),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/synthesise.py", wildcards, input, output, params, threads, log)
 
 
 rule export_labels:
     """Write the state-level labels of the corpus."""
     input:
-        jobs.inputs,
+        model=jobs.files("model"),
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
     output:
-        jobs.output("export_labels"),
+        files=WORK / "export_labels/{job}.h5",
+    log:
+        WORK / "logs/export_labels/{job}.log",
+    benchmark:
+        WORK / "benchmarks/export_labels/{job}.tsv"
     threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1000),
         runtime=jobs.scaled(5, per_hour=5),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/export_labels.py", wildcards, input, output, params, threads, log)
 
 
 rule voice_report:
     """Write the voice's tables and page."""
     input:
-        jobs.inputs,
+        scores=jobs.files("scores"),
+        judgements=jobs.files("judgements"),
+        speech=jobs.files("speech"),
+        models=jobs.files("models"),
+        labels=jobs.files("labels"),
+        monophones=jobs.files("monophones"),
     output:
-        jobs.output("voice_report"),
-    threads: 1
+        files=WORK / "voice_report/{job}.h5",
+    log:
+        WORK / "logs/voice_report/{job}.log",
+    benchmark:
+        WORK / "benchmarks/voice_report/{job}.tsv"
+    threads: jobs.threads
     resources:
         mem_mb=jobs.scaled(1500, per_hour=50),
         runtime=jobs.scaled(10, per_hour=1),
+    params:
+        recordings=jobs.recordings,
+        systems=jobs.param("systems"),
+        page=jobs.param("page"),
     run:
-        jobs.run(wildcards, threads)
+        jobs.run("scripts/voice_report.py", wildcards, input, output, params, threads, log)

@@ -1,18 +1,22 @@
 """Match the frames of each training pair by DTW."""
 
+from pathlib import Path
+from typing import Any
+
 from hmmvc_core.mapping.pairing import align
-from hmmvc_core.pipeline.job import RunningJob
+from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.aligned import AlignedCorpus
 from hmmvc_core.pipeline.stages.records import read_for_training
+from hmmvc_core.storage import store
 
 
-def main(job: RunningJob) -> None:
-    stems = tuple(job.settings["stems"])
+def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
+    stems = tuple(params.stems)
     alignment = align(
-        read_for_training(job.inputs("source"), stems),
-        read_for_training(job.inputs("target"), stems),
-        passes=job.settings["alignment_passes"],
-        approximate=job.settings["dtw"] == "fastdtw",
-        mapper=job.mapper,
+        read_for_training(input.source, stems),
+        read_for_training(input.target, stems),
+        passes=params.warping["alignment_passes"],
+        approximate=params.warping["dtw"] == "fastdtw",
+        mapper=mapper,
     )
-    job.write(AlignedCorpus(stems=stems, alignment=alignment))
+    store.write(output, AlignedCorpus(stems=stems, alignment=alignment))

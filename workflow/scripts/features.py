@@ -1,10 +1,11 @@
 """Analyse a shard of recordings, reusing every utterance that an earlier run analysed alike."""
 
-from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 from hmmvc_core.corpus.feature_files import FeatureFormat
-from hmmvc_core.pipeline.job import RunningJob
+from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.analysing import (
     AnalysisRecipe,
     analyse_file,
@@ -12,21 +13,18 @@ from hmmvc_core.pipeline.stages.analysing import (
     write_shard,
 )
 from hmmvc_core.speech.features import Analysis
-from hmmvc_core.speech.pitch import PitchRange
 
 
-def main(job: RunningJob) -> None:
-    analysis = Analysis(**job.settings.get("analysis", {}))
-    if job.inputs("pitch_range"):
-        analysis = replace(analysis, **vars(job.read("pitch_range", PitchRange)))
+def main(input: Any, output: Path, params: Any, mapper: Mapper) -> str:
+    analysis = Analysis(**params.recipe.get("analysis", {}))
     recipe = AnalysisRecipe(
         analysis=analysis,
-        aperiodicity_step=job.settings.get("aperiodicity_step", 0),
-        format=FeatureFormat(**job.settings["format"]) if "format" in job.settings else None,
-        code=job.job.code,
+        aperiodicity_step=params.recipe.get("aperiodicity_step", 0),
+        format=FeatureFormat(**params.recipe["format"]) if "format" in params.recipe else None,
+        code=params.code,
     )
-    known = analysed_before(job.output.parent, recipe, job.files)
-    new = {stem: file for stem, file in job.files.items() if stem not in known}
-    known |= zip(new, job.mapper(partial(analyse_file, recipe), [*new.values()]), strict=True)
-    job.note(f"{len(new)} analysed, {len(known) - len(new)} reused")
-    write_shard(job.output, recipe, job.files, known)
+    known = analysed_before(output.parent, recipe, params.recordings)
+    new = {stem: file for stem, file in params.recordings.items() if stem not in known}
+    known |= zip(new, mapper(partial(analyse_file, recipe), [*new.values()]), strict=True)
+    write_shard(output, recipe, params.recordings, known)
+    return f"{len(new)} analysed, {len(known) - len(new)} reused"

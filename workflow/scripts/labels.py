@@ -1,13 +1,18 @@
 """Read a set's labels, or derive them and their questions from its transcripts."""
 
-from hmmvc_core.pipeline.job import RunningJob
+from pathlib import Path
+from typing import Any
+
+from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.labelling import from_label_files, from_transcripts
+from hmmvc_core.storage import store
 
 
-def main(job: RunningJob) -> None:
-    partners, with_questions = dict(job.settings["partners"]), job.settings["questions"]
-    if language := job.settings["language"]:
-        seconds = job.settings["seconds"]
-        job.write(from_transcripts(job.files, partners, seconds, language, with_questions))
+def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
+    partners = {stem: partner for stem, partner, _ in params.utterances}
+    if language := params.text["language"]:
+        seconds = {stem: seconds for stem, _, seconds in params.utterances}
+        labels = from_transcripts(params.files, partners, seconds, language, params.with_questions)
     else:
-        job.write(from_label_files(job.files, partners, with_questions))
+        labels = from_label_files(params.files, partners, params.with_questions)
+    store.write(output, labels)

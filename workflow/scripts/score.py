@@ -1,25 +1,34 @@
 """Score one system's test set, on its features and on its audio."""
 
+from pathlib import Path
+from typing import Any
+
+from hmmvc_core.corpus.names import only
 from hmmvc_core.evaluation.results import Scoresheet
-from hmmvc_core.pipeline.job import RunningJob
+from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages import scoring
-from hmmvc_core.pipeline.stages.records import Speech, read_analysis, read_features, read_format
+from hmmvc_core.pipeline.stages.records import (
+    Scored,
+    Speech,
+    read_features,
+    read_format,
+)
+from hmmvc_core.storage import store
 
 
-def main(job: RunningJob) -> None:
-    if not job.inputs("speech"):
-        job.write(scoring.NO_SCORES)
+def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
+    if not input.speech:
+        store.write(output, Scored(sheet=scoring.NO_SCORES))
         return
-    speech = job.read("speech", Speech)
-    sheet = Scoresheet(stems=speech.stems, scores={}, summary={})
-    if speech.measures:
+    speech, targets = store.read(input.speech[0], Speech), read_features(input.audio_reference)
+    # A rival has no source here, so its own speech shows which sentence it says.
+    spoken = read_features(input.source) or scoring.analysed(speech, mapper)
+    stems, remarks = scoring.comparable(only(spoken, speech.stems), targets, mapper)
+    speech, sheet = speech.only(stems), Scoresheet(stems=stems, scores={}, summary={})
+    if stems and speech.measures:
         sheet |= scoring.log_probabilities(speech)
-    if speech.cepstra:
-        sheet |= scoring.on_features(speech, read_features(job.inputs("reference")), job.mapper)
-    if not read_format(shards := job.inputs("audio_reference")):
-        sheet |= scoring.on_audio(speech, read_features(shards), read_analysis(shards), job.mapper)
-        if job.settings["recogniser"]:
-            sheet |= scoring.on_words(
-                speech, job.settings["transcripts"], job.settings["recogniser"]
-            )
-    job.write(sheet)
+    if stems and speech.cepstra:
+        sheet |= scoring.on_features(speech, read_features(input.reference), mapper)
+    if stems and not read_format(input.audio_reference):
+        sheet |= scoring.on_audio(speech, params.recordings, targets, mapper)
+    store.write(output, Scored(sheet=sheet if stems else scoring.NO_SCORES, remarks=remarks))

@@ -1,7 +1,5 @@
 """The hmmvc command. Its modules import nothing heavy until a command runs, so help is instant."""
 
-import atexit
-import gc
 import os
 from typing import Any
 
@@ -40,6 +38,7 @@ class _Commands(click.Group):
         info.info,
         experiments.init,
         experiments.run,
+        experiments.clean,
         fetch.fetch,
         listen.listen,
     ],
@@ -52,7 +51,4 @@ def hmmvc() -> None:
 
 def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Before NumPy loads, or its idle threads spin.
-    # Imports make many objects that never die, and searching them for cycles slows start-up.
-    gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
     hmmvc()

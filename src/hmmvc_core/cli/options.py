@@ -39,19 +39,3 @@ rendering = together(
         help="Filter the recording instead of using the vocoder; for voices of similar pitch.",
     ),
 )
-
-
-class ListsCommand(click.Command):
-    """Lets `--states 8 16` stand for `--states 8 --states 16`."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        lists = {name for option in self.params if option.multiple for name in option.opts}
-        spelt_out: list[str] = []
-        option = None
-        for word in args:
-            if word.startswith("-"):
-                option = word if word in lists else None
-            elif option and spelt_out[-1] != option and not Path(word).is_dir():
-                spelt_out.append(option)
-            spelt_out.append(word)
-        return super().parse_args(ctx, spelt_out)

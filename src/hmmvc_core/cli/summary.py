@@ -6,6 +6,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
+from hmmvc_core.evaluation.judges import CAVEAT
 from hmmvc_core.pipeline.experiment import Experiment
 
 _MAX_ROWS = 30
@@ -19,7 +20,9 @@ _HEADINGS = {
     "audio_mcd_db": "audio MCD",
     "audio_gv_ratio": "variance",
     "f0_error_cent": "F0 cents",
-    "word_error_rate": "word errors",
+    "wer": "word errors",
+    "similarity": "similarity",
+    "predicted_mos": "MOS",
 }
 _FILES = {"model.h5": "Model", "converted": "Audio", "synthesized": "Audio"}
 _FILES |= {"metrics.csv": "Scores", "report.html": "Report"}
@@ -28,17 +31,21 @@ _FILES |= {"metrics.csv": "Scores", "report.html": "Report"}
 def print_summary(experiment: Experiment, output: Path) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     warnings = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    paths = experiment.goal.settings["paths"]
+    paths = experiment.goal.params["paths"]
     for folder in (output / root for root in ("", "voice/") if root in paths):
         if (folder / "remarks.txt").exists():
             for remark in (folder / "remarks.txt").read_text("utf-8").splitlines():
-                warnings.print(f"Warning: {remark}", style="yellow")
+                if not remark.startswith(" "):  # Such lines list all the names of a long remark.
+                    warnings.print(f"Warning: {remark}", style="yellow")
         console.print()
         console.print(_scores(folder / "metrics.csv"))
         for name, label in _FILES.items():
             if (folder / name).exists():
                 console.print(f"{label:<7}{folder / name}", soft_wrap=True)
-    if experiment.goal.settings["record"]["config"]["synthetic"]:
+    config = experiment.goal.params["record"]["config"]
+    if config["judges"] or config["recogniser"]:
+        console.print(f"\n{CAVEAT}")
+    if config["synthetic"]:
         console.print(
             "\nThis corpus is synthetic speech, so its scores say little about real voices."
         )

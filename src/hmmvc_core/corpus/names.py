@@ -4,14 +4,18 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
 from pathlib import Path
+from typing import TypeVar
 
 from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES
 
+Value = TypeVar("Value")
+
 MAX_DEFAULT_TEST = 50
+_NAMES_IN_A_REMARK = 8
 _WORD = re.compile(r"[^_\-. ]*[_\-. ]+")
 # The mark follows the sentence's number; in `take_1` and `take_2` the number is the sentence's.
 _TAKE = re.compile(r"(.*\d)(?:[_\-. ]*(?:mic|take|channel)[_\-. ]?\d+| \(\d+\)| - copy)", re.I)
@@ -163,6 +167,27 @@ def listed(names: Sequence[str], most: int = 20) -> str:
     """Names for a message."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def remark(what: str, names: Sequence[str]) -> str:
+    """A remark about some files. Its first line stands alone; any others list all the names."""
+    every_name = "".join(f"\n  {name}" for name in names) * (len(names) > _NAMES_IN_A_REMARK)
+    return f"{what}: {listed(names, _NAMES_IN_A_REMARK)}.{every_name}"
+
+
+def only(files: Mapping[str, Value], stems: Iterable[str]) -> dict[str, Value]:
+    return {stem: files[stem] for stem in stems if stem in files}
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Number the names that repeat, also on file systems that ignore case."""
+    taken: dict[str, str] = {}
+    for name in names:
+        free, number = name, 1
+        while free.casefold() in taken:
+            free = f"{name}-{(number := number + 1)}"
+        taken[free.casefold()] = free
+    return list(taken.values())
 
 
 def _without_prefixes(stems: Collection[str]) -> list[tuple[str, dict[str, str]]]:

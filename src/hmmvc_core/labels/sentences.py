@@ -13,7 +13,9 @@ PARAGRAPH_PAUSE_S = 1.1
 _EDGE_S = 0.15  # Of silence, before a text and after each sentence. The rest starts the next.
 _LONG_SENTENCE_PHONES = 200  # After so many, any mark ends a part, which bounds the wait for it.
 # An English question that starts with one of these falls, like a statement.
-_QUESTION_WORDS = frozenset({"what", "who", "whom", "whose", "which", "when", "where", "why", "how"})
+_QUESTION_WORDS = frozenset(
+    {"what", "who", "whom", "whose", "which", "when", "where", "why", "how"}
+)
 
 
 class Sentence(NamedTuple):

@@ -1,1 +1,1 @@
-"""From a config to files: the corpus, the store, the workers, and running a plan."""
+"""Running a plan in a folder, by Snakemake."""

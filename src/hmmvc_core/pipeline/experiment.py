@@ -1,34 +1,32 @@
-"""An experiment in its folder: planned from a config, then run job by job by Snakemake."""
+"""An experiment in its folder: planned from a config, without writing anything until it starts."""
 
-import json
-import threading
 from dataclasses import dataclass
-from functools import cache
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
-from typing import Self
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from hmmvc_core import progress
-from hmmvc_core.cores import Claim
-from hmmvc_core.errors import InputError, explain
-from hmmvc_core.files import replacing
-from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.fingerprints import script_of
-from hmmvc_core.pipeline.job import InputFile, Job, Plan, RunningJob, output_path
-from hmmvc_core.pipeline.plan.conversion import plan_conversion
-from hmmvc_core.pipeline.plan.inputs import Inputs
-from hmmvc_core.pipeline.plan.outputs import check_outside_inputs, plan_outputs
-from hmmvc_core.pipeline.plan.planner import Planner
-from hmmvc_core.pipeline.plan.reasons import reasons
-from hmmvc_core.pipeline.plan.survey import Survey
-from hmmvc_core.pipeline.plan.voice import plan_voice
+from hmmvc_core.config.settings import Config
+from hmmvc_core.conversion.rendering import Rendering
+from hmmvc_core.corpus import survey
+from hmmvc_core.corpus.input_file import InputFile
+from hmmvc_core.corpus.inputs import Inputs
+from hmmvc_core.corpus.labelled_corpus import survey_speaker
+from hmmvc_core.corpus.parallel_corpus import survey_pairs
+from hmmvc_core.errors import InputError
+from hmmvc_core.evaluation import judges
+from hmmvc_core.pipeline.installation import WORKFLOW
+from hmmvc_core.pipeline.outputs import check_outside_inputs, plan_outputs
+from hmmvc_core.pipeline.work_folder import WorkFolder
+from hmmvc_core.plan.conversion import conversion_points, plan_conversion
+from hmmvc_core.plan.fingerprints import Fingerprints
+from hmmvc_core.plan.job import Job, Plan
+from hmmvc_core.plan.planner import Planner
+from hmmvc_core.plan.reasons import reasons
+from hmmvc_core.plan.voice import plan_voice, voice_points
 from hmmvc_core.storage.ledger import WORK, Ledger
-from hmmvc_core.workers import Workers, all_cores, import_scheduler, pin_blas
-
-_importing = threading.Lock()  # Two threads that import one package can see it half made.
+from hmmvc_core.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -36,52 +34,44 @@ class Experiment:
     """A plan, and the folder that it fills."""
 
     folder: Path
-    workers: Config
     plan: Plan
+    options: dict[str, Any]  # The settings that change no result: `workers` and `overwrite`.
+    manifest: survey.Manifest | None = None  # Given until the plan is saved.
 
     @classmethod
-    def planned(cls, config: Config, *, cores: int | None = None, dry_run: bool = False) -> Self:
-        """Check the inputs and plan the jobs. Unless this is a dry run, take the folder too."""
-        folder = Path(config["output"])
+    def planned(cls, config: Config, folder: Path, cores: int) -> Self:
+        """Check the inputs and the folder, and plan the jobs."""
         check_outside_inputs(folder, config)
-        import_scheduler(config["workers"])
-        Ledger.of(folder)  # Refuses a folder that holds something else.
-        if not dry_run:
-            _claim(folder)
-        planner = Planner(config)
+        ledger, work = Ledger.of(folder), WorkFolder(folder / WORK)
+        code = Fingerprints(WORKFLOW / "scripts", manifest := work.manifest())
+        planner = Planner(config, code, work.finished())
         with progress.bar("Check the inputs") as on_progress:
-            mapper = Workers(cores or all_cores(), on_progress=on_progress)
-            inputs = Inputs(config, survey := Survey(folder / WORK / "manifest.json", mapper))
-            if config["conversion"]:
-                plan_conversion(planner, inputs)
-            if config["voice"]:
-                plan_voice(planner, inputs)
-        inputs.stop_at_problems()
-        if not dry_run:
-            survey.save()
-        plan_outputs(planner, survey.seen.values(), Ledger.of(folder))
-        return cls(folder, config["workers"], planner.plan)
+            seen = survey.Survey(manifest, code.of(survey.__name__), Workers(cores, on_progress))
+            _plan_sections(planner, Inputs(config, seen))
+        plan_outputs(planner, seen.seen.values(), ledger)
+        options = config.model_dump(include={"workers", "overwrite"})
+        return cls(folder, planner.plan, options, manifest)
 
     @classmethod
     def saved(cls, folder: Path) -> Self:
         """The experiment that last started in a folder; its plan is empty if none did."""
-        path = folder / WORK / "plan.json"
-        saved = json.loads(path.read_bytes()) if path.exists() else {"workers": {}, "jobs": []}
+        saved = WorkFolder(folder / WORK).read("plan.json")
         jobs = (
             Job(**job | {"files": {stem: InputFile(**f) for stem, f in job["files"].items()}})
-            for job in saved["jobs"]
+            for job in saved.get("plan", [])
         )
-        return cls(folder, saved["workers"], {job.name: job for job in jobs})
+        return cls(folder, {job.name: job for job in jobs}, saved.get("options", {}))
 
     def save(self) -> None:
         """Leave the plan for jobs that run elsewhere, and for the next run to compare with."""
-        content = {"workers": self.workers, "jobs": list(self.plan.values())}
-        with replacing(self.work / "plan.json") as scratch:
-            scratch.write_text(json.dumps(content, default=vars))
+        if self.manifest:
+            self.manifest.save()
+            self.work.enter(self.plan)
+            self.work.write("plan.json", {"options": self.options, "plan": [*self.plan.values()]})
 
     @property
-    def work(self) -> Path:
-        return self.folder / WORK
+    def work(self) -> WorkFolder:
+        return WorkFolder(self.folder / WORK)
 
     @property
     def goal(self) -> Job:
@@ -91,7 +81,7 @@ class Experiment:
         """The jobs that must run to reach the goal, in order."""
         wanted, pending = {self.goal.name}, []
         for job in reversed(self.plan.values()):
-            if job.name in wanted and not output_path(self.work, job.name).exists():
+            if job.name in wanted and not self.work.output(job.name).exists():
                 wanted.update(job.upstream)
                 pending.append(job)
         return pending[::-1]
@@ -100,52 +90,33 @@ class Experiment:
         """What would run, and why."""
         return reasons(self.pending(), self.plan, self.saved(self.folder).plan)
 
-    def execute(self, name: str, threads: int, claim: Claim) -> None:
-        """Run one job's script in this thread."""
-        job = self.plan[name]
-        notes: list[str] = []
-        pin_blas()
-        try:
-            with claim.working(), progress.bar(job.title) as on_progress:
-                script = _script(job.stage)
-                mapper = Workers(threads, self.workers, on_progress, claim)
-                script.main(
-                    RunningJob(
-                        job=job, plan=self.plan, work=self.work, mapper=mapper, note=notes.append
-                    )
-                )
-        except (InputError, OSError) as error:
-            failures(self.folder).append(explain(error))
-            raise InputError(explain(error)) from None
-        progress.console.print("done ", job.title, *(f"({note})" for note in notes), style="dim")
 
-
-@cache
-def failures(folder: Path) -> list[str]:
-    """What this process's jobs in a folder have failed with, since Snakemake only logs it."""
-    return []
-
-
-@cache
-def lock_of(folder: Path) -> FileLock:
-    """This process's lock on a folder. The system releases it however the process ends."""
-    return FileLock(folder / WORK / "lock", thread_local=False)
-
-
-def _claim(folder: Path) -> None:
+def locked(folder: Path) -> FileLock:
+    """Take a folder's lock. The system releases it however the process ends."""
     (folder / WORK).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / WORK / "lock", thread_local=False)
     try:
-        lock_of(folder).acquire(blocking=False)
+        lock.acquire(blocking=False)
     except Timeout as error:
         raise InputError(
             f"{folder}: another run is using this folder. Wait for it, or choose another folder."
         ) from error
+    return lock
 
 
-@cache
-def _script(stage: str) -> ModuleType:
-    loader = SourceFileLoader(f"hmmvc_script_{stage}", str(script_of(stage)))
-    module = ModuleType(loader.name)
-    with _importing:
-        loader.exec_module(module)
-    return module
+def _plan_sections(planner: Planner, inputs: Inputs) -> None:
+    config, conversion, voice = planner.config, planner.config.conversion, planner.config.voice
+    wanted = judges.JUDGES if config.judges else ["wer"] * bool(config.recogniser)
+    inputs.attempt(lambda: judges.require_extra(wanted))
+    if conversion:
+        sweep = conversion_points(config, conversion)
+        inputs.attempt(lambda: [Rendering(**conversion.param("rendering", p)) for p in sweep])
+        corpora = survey_pairs(inputs, conversion, [point["train"] for point in sweep])
+        if not inputs.problems:
+            plan_conversion(planner, corpora, sweep)
+    if voice:
+        sweep = voice_points(config, voice)
+        corpus = inputs.attempt(lambda: survey_speaker(inputs, voice))
+        if corpus and not inputs.problems:
+            plan_voice(planner, corpus, sweep)
+    inputs.stop_at_problems()

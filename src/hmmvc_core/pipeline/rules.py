@@ -2,115 +2,134 @@
 
 import math
 import os
-import sys
+import re
+import tempfile
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import IO, Any
 
 from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 from snakemake.logging import logger
 
-from hmmvc_core.cores import Claim, Cores
+from hmmvc_core.config.reading import checked
 from hmmvc_core.errors import InputError, explain
-from hmmvc_core.pipeline.config import Config, complete
-from hmmvc_core.pipeline.experiment import Experiment
-from hmmvc_core.pipeline.job import Job, Plan, output_path
-from hmmvc_core.workers import import_scheduler
+from hmmvc_core.pipeline.cluster import import_scheduler
+from hmmvc_core.pipeline.experiment import Experiment, locked
+from hmmvc_core.pipeline.running import load_script, running
+from hmmvc_core.plan.job import Job, lineage
+from hmmvc_core.storage.ledger import WORK
 
 _SECONDS_PER_THREAD = 20
 _MAX_THREADS = 16
-_MAX_OVERLAPPED_SECONDS = 3600  # Of speech. Larger jobs side by side would take too much memory.
-_GIL_TURN_S = 1e-4  # At Python's 5 ms, one job's imports would stall the other's short NumPy calls.
+
+Lookup = Callable[[Any], Any]  # Snakemake calls it with a job's wildcards.
 
 
 class Jobs:
-    """Gives each rule the inputs, resources and script of the job that its wildcard names."""
+    """Looks up the inputs, params and resources of the job that a rule's wildcard names."""
 
-    def __init__(self, workflow: Any, config: Config, config_file: Path | None) -> None:
+    def __init__(self, config: dict[str, Any], config_file: str | None, cores: int) -> None:
         try:
-            self._experiment = _experiment(workflow, config, config_file)
+            self._experiment = _experiment(config, config_file, cores)
+            import_scheduler(self._experiment.options["workers"])
         except (InputError, OSError) as error:
             raise WorkflowError(explain(error)) from None
-        self._work = Path(os.path.relpath(self._experiment.work))
-        self._by_hash = {name.partition("/")[2]: job for name, job in self._experiment.plan.items()}
-        self.goal = str(output_path(self._work, self._experiment.goal.name))
-        self._chains = _chains(self._experiment.plan)
-        self._workflow, self._is_module = workflow, not workflow.modifier.is_main_snakefile()
-        self._cores = Cores(workflow.resource_settings.cores or 1)
+        folder, plan = self._experiment.folder, self._experiment.plan
+        self._by_wildcard = {name.partition("/")[2]: job for name, job in plan.items()}
+        self._is_saved = False
+        self.work, self.goal_name = Path(os.path.relpath(folder / WORK)), self._experiment.goal.name
+        self.goal = f"{os.path.relpath(folder)}/{WORK}/{self.goal_name}.h5"
+        # A target may name the run's folder in either way.
+        self.folder_pattern = "|".join(map(re.escape, [os.path.relpath(folder), str(folder)]))
 
-    def output(self, stage: str) -> str:
-        return str(output_path(self._work, f"{stage}/{{hash,[0-9a-f]+}}"))
+    def files(self, role: str) -> Lookup:
+        """Other jobs' outputs. Their age does not matter, since their names say what they hold."""
+        return lambda wildcards: [
+            ancient(self._path(name)) for name in self._job(wildcards).inputs.get(role, [])
+        ]
 
-    def inputs(self, wildcards: Any) -> list[Any]:
-        """What the job needs. Their age does not matter, since their names say what they hold."""
-        names = self._job(wildcards).upstream
-        return [ancient(str(output_path(self._work, name))) for name in names]
+    def param(self, name: str) -> Lookup:
+        """A setting, or a group of them; config/settings.py says which are in each group."""
+        return lambda wildcards: self._job(wildcards).params[name]
+
+    def recordings(self, wildcards: Any) -> Any:
+        """The user's files, with the hashes that stand in for their times."""
+        return self._job(wildcards).files
+
+    def code(self, wildcards: Any) -> str:
+        return self._job(wildcards).code
+
+    def lineage(self, wildcards: Any) -> Any:
+        return lineage(self._experiment.plan, self._job(wildcards).name)
 
     def threads(self, wildcards: Any) -> int:
-        """What the job reserves. Where jobs share the cores it is half, so that they overlap."""
         seconds = self._job(wildcards).seconds
-        wanted = min(math.ceil(seconds / _SECONDS_PER_THREAD), _MAX_THREADS)
-        if self._shares_cores and seconds < _MAX_OVERLAPPED_SECONDS:
-            wanted = min(wanted, self._cores.total // 2)
-        return max(wanted, 1)
-
-    def priority(self, wildcards: Any) -> int:
-        """The longest chain goes first, which keeps the other jobs for filling its gaps."""
-        return self._chains[self._job(wildcards).name]
+        return max(1, min(math.ceil(seconds / _SECONDS_PER_THREAD), _MAX_THREADS))
 
     def scaled(self, base: int, *, per_hour: int) -> Callable[..., int]:
         """A resource that grows with the job's hours of speech, and with each further attempt."""
+        return lambda wildcards, attempt: (
+            attempt * math.ceil(base + per_hour * self._job(wildcards).seconds / 3600)
+        )
 
-        def amount(wildcards: Any, attempt: int) -> int:
-            return attempt * math.ceil(base + per_hour * self._job(wildcards).seconds / 3600)
+    def overwrite(self, wildcards: Any) -> bool:
+        return self._experiment.options["overwrite"]
 
-        return amount
+    def if_stale(self, wildcards: Any) -> list[str]:
+        """Snakemake remakes a target that exists only if an input is newer, as this file is."""
+        return [] if Path(self.goal).exists() else [self._new_file.name]
 
-    def run(self, wildcards: Any, threads: int) -> None:
-        """Run workflow/scripts/STAGE.py in this process, which spares each job its imports."""
-        sys.setswitchinterval(_GIL_TURN_S)
-        job, limits = self._job(wildcards), self._workflow.resource_settings
-        cores = self._cores if self._shares_cores else Cores(threads)
-        if not limits.max_threads and job.stage not in limits.overwrite_threads:
-            threads = min(cores.total, _MAX_THREADS)  # It may use more than it has reserved.
+    def start(self) -> None:
+        """Take the folder and save the plan, unless the hmmvc command has done so."""
+        if self._experiment.manifest:
+            self._lock = locked(self._experiment.folder)
+            self._save()
+
+    def run(
+        self,
+        script: str,
+        wildcards: Any,
+        input: Any,
+        output: Any,
+        params: Any,
+        threads: int,
+        log: Any,
+    ) -> None:
+        """Run a script in this process. One of its own would spend a second on imports."""
+        self._save()  # A workflow that imports this one never calls `start`.
+        files = SimpleNamespace(**{name: list(map(Path, paths)) for name, paths in input.items()})
+        workers, title = self._experiment.options["workers"], self._job(wildcards).title
         try:
-            self._experiment.execute(job.name, threads, Claim(cores, self.priority(wildcards)))
-        except InputError as error:
-            raise WorkflowError(str(error)) from None
+            with running(title, Path(log[0]), workers, threads) as (mapper, notes):
+                notes.append(load_script(script).main(files, Path(output[0]), params, mapper))
+        except (InputError, OSError) as error:
+            raise WorkflowError(explain(error)) from None
 
-    @property
-    def _shares_cores(self) -> bool:
-        """Whether the run's jobs are all hmmvc's, and all threads of this process."""
-        workflow = self._workflow
-        if self._is_module or workflow.dryrun or not workflow.execution_settings:
-            return False
-        return workflow.is_main_process and workflow.local_exec and workflow.use_threads
+    @cached_property
+    def _new_file(self) -> IO[bytes]:
+        return tempfile.NamedTemporaryFile()
+
+    def _save(self) -> None:
+        if not self._is_saved:
+            self._is_saved = True
+            self._experiment.save()
+
+    def _path(self, name: str) -> str:
+        return os.path.relpath(self._experiment.work.output(name))
 
     def _job(self, wildcards: Any) -> Job:
-        return self._by_hash[wildcards.hash]
+        return self._by_wildcard.get(wildcards.get("job")) or self._experiment.goal
 
 
-def _chains(plan: Plan) -> dict[str, int]:
-    """For each job, how many must run after it, one by one."""
-    chains = dict.fromkeys(plan, 0)
-    for job in reversed(plan.values()):
-        for name in job.upstream:
-            chains[name] = max(chains[name], chains[job.name] + 1)
-    return chains
-
-
-def _experiment(workflow: Any, config: Config, config_file: Path | None) -> Experiment:
-    base = config_file.parent if config_file else Path()
-    config = complete({"output": "results"} | config, base=base, name=str(config_file or "config"))
-    if not workflow.is_main_process:  # A job on a cluster follows the plan that was submitted.
-        import_scheduler(config["workers"])
-        return Experiment.saved(Path(config["output"]))
-    dry_run = workflow.output_settings.dryrun
-    cores = workflow.resource_settings.cores
-    experiment = Experiment.planned(config, cores=cores, dry_run=dry_run)
+def _experiment(given: dict[str, Any], config_file: str | None, cores: int) -> Experiment:
+    if given == {"planned": True}:  # By the hmmvc command, which runs Snakemake in RUN/.hmmvc.
+        return Experiment.saved(Path.cwd().parent)
+    base = Path(config_file).parent if config_file else Path()
+    config = checked({"output": "results"} | given, base=base, name=str(config_file or "config"))
+    experiment = Experiment.planned(config, Path(config.output or ""), cores)
     for reason in experiment.reasons():
         logger.info(reason)
-    if not dry_run:
-        experiment.save()
     return experiment

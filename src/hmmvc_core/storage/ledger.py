@@ -10,8 +10,10 @@ from typing import Self
 from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.files import SCRATCH_PATTERN, replacing
 from hmmvc_core.hashes import file_digest
+from hmmvc_core.storage.origins import Origins, origins_in
 
 WORK = ".hmmvc"
+RUN = "a run"
 
 
 @dataclass
@@ -27,18 +29,29 @@ class Ledger:
     edition: int = 0  # Counts the times that outputs were published.
     complete_for: str = ""  # The hash of the outputs, once they are all in place.
     hashes: dict[str, list[str]] = field(default_factory=dict)
+    origins: Origins = field(default_factory=dict)  # Of a run's models.
 
     @classmethod
-    def of(cls, folder: Path, purpose: str = "a run") -> Self:
+    def of(cls, folder: Path, purpose: str = RUN) -> Self:
         path = folder / WORK / "ledger.json"
-        saved = json.loads(path.read_bytes()) if path.exists() else {"purpose": purpose}
-        if saved["purpose"] != purpose:
-            raise InputError(f"{folder}: it holds {saved['purpose']}. Choose another folder.")
-        return cls(folder, **saved)
+        try:
+            ledger = cls(folder, **json.loads(path.read_bytes()))
+        except FileNotFoundError:
+            return cls(folder, purpose)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"{path}: this list of hmmvc's files is damaged. Delete it and run with "
+                "--overwrite, or choose another folder."
+            ) from error
+        if ledger.purpose != purpose:
+            raise InputError(f"{folder}: it holds {ledger.purpose}. Choose another folder.")
+        if not ledger.origins and ledger._is_ours("run.json"):  # A run of 0.1 has them only there.
+            ledger.origins = origins_in(json.loads((folder / "run.json").read_bytes()))
+        return ledger
 
     def edition_for(self, outputs: str) -> int:
         """The present edition if it is whole and holds these outputs, or else the next."""
-        whole = all((self.folder / name).exists() for name in self.hashes)
+        whole = all(map(self._is_ours, self.hashes))
         return self.edition + (not whole or outputs != self.complete_for)
 
     def check_free(self, names: Iterable[str]) -> None:
@@ -47,19 +60,28 @@ class Ledger:
             [
                 f"{self.folder / name}: hmmvc did not make this file, or it was edited since. "
                 "Move it away, or choose another output folder."
+                + " Or give --overwrite."
+                * (self.purpose == RUN)
                 for name in names
                 if (self.folder / name).exists() and not self._is_ours(name)
             ]
         )
 
-    def publish(self, groups: Iterable[Mapping[str, bytes]], edition: int, outputs: str) -> None:
+    def publish(
+        self,
+        groups: Iterable[Mapping[str, bytes]],
+        edition: int,
+        outputs: str,
+        *,
+        overwrite: bool = False,
+    ) -> None:
         """Make the groups of files, given by relative path, the only outputs in the folder."""
         self.edition, self.complete_for = edition, ""
         current: dict[str, list[str]] = {}
         for files in groups:
             new = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
             changed = [name for name in files if self._hash_on_disk(name) != new[name]]
-            self.check_free(changed)
+            self.check_free([] if overwrite else changed)
             self.hashes |= {name: [*self.hashes.get(name, []), new[name]] for name in files}
             self._save()
             for name in changed:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
-from hmmvc_core.corpus.names import listed
-from hmmvc_core.mapping.base import Pair, Training
-from hmmvc_core.mapping.pairing import PairAlignment
-from hmmvc_core.pipeline.job import RunningJob
+from hmmvc_core.corpus.names import remark
+from hmmvc_core.mapping.base import Training
+from hmmvc_core.mapping.pairing import Mismatch, PairAlignment
+from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.records import read_for_training
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
+from hmmvc_core.storage import store
 
 _AMPLE_FRAMES_PER_STATE = 150
 
@@ -30,10 +32,7 @@ class AlignedCorpus:
         """What users should know about training this many states on these pairs."""
         matched = self.alignment.matched
         if wrong := [stem for stem, ok in zip(self.stems, matched, strict=True) if not ok]:
-            yield (
-                "Left out of training, as the two recordings are evidently different sentences: "
-                f"{listed(wrong, 1000)}."
-            )
+            yield remark(f"Left out of training, as {Mismatch.SENTENCES}", wrong)
         frames = sum(len(path) for path in compress(self.alignment.paths, matched))
         if frames < _AMPLE_FRAMES_PER_STATE * states:
             yield (
@@ -42,16 +41,10 @@ class AlignedCorpus:
             )
 
 
-def read_training(job: RunningJob) -> Training:
+def read_training(input: Any, params: Any, mapper: Mapper) -> Training:
     """A job's training data, with its settings for learning from them."""
-    return Training(
-        pairs=_read_pairs(job),
-        mapper=job.mapper,
-        **{key: job.settings[key] for key in ("states", "seed", "diagonal", "iterations")},
-    )
-
-
-def _read_pairs(job: RunningJob) -> list[Pair]:
-    aligned = job.read("align", AlignedCorpus)
-    sides = (read_for_training(job.inputs(side), aligned.stems) for side in ("source", "target"))
-    return aligned.alignment.pairs(*sides)
+    aligned, settings = store.read(input.alignment[0], AlignedCorpus), dict(params.training)
+    sides = (read_for_training(shards, aligned.stems) for shards in (input.source, input.target))
+    diagonal = settings.pop("covariance") == "diagonal"
+    pairs = aligned.alignment.pairs(*sides)
+    return Training(pairs=pairs, diagonal=diagonal, mapper=mapper, **settings)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hmmvc_core.corpus.feature_files import FeatureFormat
-from hmmvc_core.pipeline.job import InputFile
+from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.pipeline.stages.records import FeatureSet
-from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Analysis, Features
+from hmmvc_core.speech.recordings import analyse_recording
 from hmmvc_core.storage import store
 
 
@@ -27,8 +27,7 @@ def analyse_file(recipe: AnalysisRecipe, file: InputFile) -> Features:
     if recipe.format:
         return recipe.format.read(file.unchanged())
     audio = read_audio(file.unchanged(), recipe.analysis.rate)
-    analysis = recipe.analysis.within(audio.recorded_rate)
-    return world.analyse(audio.wave, analysis, aperiodicity_step=recipe.aperiodicity_step)
+    return analyse_recording(audio, recipe.analysis, aperiodicity_step=recipe.aperiodicity_step)
 
 
 def write_shard(

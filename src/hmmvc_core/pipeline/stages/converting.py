@@ -4,10 +4,10 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.converter import ConversionModel
-from hmmvc_core.conversion.recording import MAX_PIECE_S, converted_pieces, speak
+from hmmvc_core.conversion.recording import convert_recording
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.corpus.feature_files import FeatureFormat, npy_bytes
-from hmmvc_core.pipeline.job import InputFile
+from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Features
 from hmmvc_core.speech.wav import is_quiet, wav_bytes
@@ -21,12 +21,10 @@ def convert_utterance(
 ) -> tuple[bytes, Floats]:
     """Return the file that `hmmvc convert` would write, and the mapped cepstra."""
     file, source = utterance[0], converter.envelope.widened(utterance[1])
-    cepstra = converter.mapping.convert(source)
     if form:
+        cepstra = converter.mapping.convert(converter.mapping.restored(source))
         return npy_bytes(form.frames(source, cepstra)), cepstra
     audio = read_audio(file.unchanged(), converter.source.rate)
-    if len(audio.wave) > MAX_PIECE_S * audio.rate:
-        wave = np.concatenate(list(converted_pieces(converter, audio, how)))
-    else:
-        wave = speak(converter, audio.wave, source, cepstra, how)
+    cepstra = converter.mapping.convert(converter.mapping.restored(source, audio.wave))
+    wave = np.concatenate(list(convert_recording(converter, audio, how)))
     return wav_bytes(wave, converter.target.output_rate, quiet=is_quiet(audio.wave)), cepstra

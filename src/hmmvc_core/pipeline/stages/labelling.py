@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.corpus.label_files import QUESTIONS, TRANSCRIPTS, read_labels
 from hmmvc_core.corpus.names import stem_of
 from hmmvc_core.errors import InputError, raise_all
@@ -11,7 +12,6 @@ from hmmvc_core.labels.frontend import label_text, questions_for
 from hmmvc_core.labels.hts import check_duration
 from hmmvc_core.labels.questions import check_questions, parse_questions
 from hmmvc_core.labels.transcripts import parse_transcripts
-from hmmvc_core.pipeline.job import InputFile
 from hmmvc_core.pipeline.stages.labelled import LabelSet
 
 

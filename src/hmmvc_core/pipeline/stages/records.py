@@ -2,17 +2,17 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-import soundfile
 from numpy.typing import NDArray
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.corpus.feature_files import FeatureFormat
-from hmmvc_core.speech.audio import Audio, resample
+from hmmvc_core.evaluation.results import Scoresheet
+from hmmvc_core.speech.audio import Audio, read_audio
 from hmmvc_core.speech.bandwidth import evened
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.storage import store
@@ -110,11 +110,28 @@ class Speech(Bundle):
     power_db: tuple[Floats, ...] = ()
     measures: tuple[dict[str, float], ...] = ()  # Any scores that only the model can give.
 
+    @classmethod
+    def of_wavs(cls, wavs: Mapping[str, bytes], **fields: object) -> Self:
+        files = {f"{stem}.wav": content for stem, content in wavs.items()}
+        return cls.of(files, stems=tuple(wavs), **fields)
+
+    def only(self, stems: Sequence[str]) -> Self:
+        rows = [self.stems.index(stem) for stem in stems]
+        fields = {name: vars(self)[name] for name in ("stems", "cepstra", "power_db", "measures")}
+        kept: dict[str, Any] = {n: v and tuple(v[row] for row in rows) for n, v in fields.items()}
+        return replace(self, **kept)
+
     def has_audio(self, stem: str) -> bool:
         return f"{stem}.wav" in self.contents
 
     def audio(self, stem: str, rate: int | None = None) -> Audio:
         """An utterance's waveform, as listeners get it."""
-        content = io.BytesIO(self.contents[f"{stem}.wav"].tobytes())
-        wave, own_rate = soundfile.read(content, dtype="float32")
-        return Audio(resample(wave, own_rate, rate or own_rate), rate or own_rate, own_rate)
+        return read_audio(io.BytesIO(self.contents[f"{stem}.wav"].tobytes()), rate)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scored:
+    """A system's scores, with remarks on the utterances that were left out."""
+
+    sheet: Scoresheet
+    remarks: tuple[str, ...] = ()

@@ -7,13 +7,16 @@ from functools import partial
 import numpy as np
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.evaluation import recognition
-from hmmvc_core.evaluation.distortion import Scores, compare, summarise
+from hmmvc_core.corpus.input_file import Files, InputFile
+from hmmvc_core.corpus.names import remark
+from hmmvc_core.evaluation.distortion import Scores, compare, compare_audio, summarise
 from hmmvc_core.evaluation.results import Scoresheet
+from hmmvc_core.mapping.pairing import Mismatch, mismatches
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.records import Speech
-from hmmvc_core.speech import world
-from hmmvc_core.speech.features import Analysis, Features
+from hmmvc_core.speech.audio import Audio, read_audio
+from hmmvc_core.speech.features import SCORING, Features
+from hmmvc_core.speech.recordings import analyse_recording
 
 NO_SCORES = Scoresheet(scores={}, summary={"mcd_db": np.nan, "gv_ratio": np.nan})
 
@@ -24,6 +27,7 @@ _ON_AUDIO = {
     "audio_gv_ratio": "gv_ratio",
     "audio_gv_lowest": "gv_lowest",
     "f0_error_cent": "f0_error_cent",
+    "f0_correlation": "f0_correlation",
     "vuv_error": "vuv_error",
 }
 
@@ -36,24 +40,29 @@ def on_features(speech: Speech, targets: Mapping[str, Features], mapper: Mapper)
 
 
 def on_audio(
-    speech: Speech, targets: Mapping[str, Features], analysis: Analysis, mapper: Mapper
+    speech: Speech, files: Files, targets: Mapping[str, Features], mapper: Mapper
 ) -> Scoresheet:
-    """Score the waveforms, analysed as the targets were."""
-    utterances = [(speech.audio(stem, analysis.rate).wave, targets[stem]) for stem in speech.stems]
-    return _sheet(mapper(partial(_compare_wave, analysis), utterances), _ON_AUDIO)
+    """Score the waveforms against the target's recordings, whose features are known."""
+    rows = [(speech.audio(s, SCORING.rate), files[s], targets[s]) for s in speech.stems]
+    return _sheet(mapper(_compare_audio, rows), _ON_AUDIO)
 
 
-def on_words(speech: Speech, transcripts: Mapping[str, str], model: str) -> Scoresheet:
-    """Count the words that a recogniser gets wrong."""
-    recognise = recognition.Recogniser(model)
-    heard = {stem: recognise(speech.audio(stem, recognition.RATE).wave) for stem in speech.stems}
-    errors, words = np.array(
-        [recognition.word_errors(transcripts[stem], text) for stem, text in heard.items()], float
-    ).T
-    return Scoresheet(
-        scores={"word_errors": errors, "words": words},
-        summary={"word_error_rate": errors.sum() / max(words.sum(), 1)},
-    )
+def analysed(speech: Speech, mapper: Mapper) -> dict[str, Features]:
+    """The features of the waveforms, analysed as the targets were."""
+    sounds = [speech.audio(stem, SCORING.rate) for stem in speech.stems]
+    found = mapper(partial(analyse_recording, analysis=SCORING), sounds)
+    return dict(zip(speech.stems, found, strict=True))
+
+
+def comparable(
+    spoken: Mapping[str, Features], targets: Mapping[str, Features], mapper: Mapper
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The stems whose targets hold the same sentences, and remarks that name the others."""
+    pairs = [(features, targets[stem]) for stem, features in spoken.items()]
+    faults = dict(zip(spoken, mismatches(pairs, mapper), strict=True))
+    stems = {kind: [s for s in faults if faults[s] == kind] for kind in (None, *Mismatch)}
+    remarks = (remark(f"Not scored, as {kind}", stems[kind]) for kind in Mismatch if stems[kind])
+    return tuple(stems[None]), tuple(remarks)
 
 
 def log_probabilities(speech: Speech) -> Scoresheet:
@@ -70,9 +79,9 @@ def _compare_cepstra(utterance: tuple[Floats, Floats, Features]) -> Scores:
     return compare(replace(Features.from_frames(cepstra), power_db=power_db), target)
 
 
-def _compare_wave(analysis: Analysis, utterance: tuple[Floats, Features]) -> Scores:
-    wave, target = utterance
-    return compare(world.analyse(wave, analysis), target)
+def _compare_audio(row: tuple[Audio, InputFile, Features]) -> Scores:
+    audio, file, analysed = row
+    return compare_audio(audio, read_audio(file.unchanged(), SCORING.rate), analysed)
 
 
 def _sheet(scores: list[Scores], columns: Mapping[str, str]) -> Scoresheet:

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from hmmvc_core.config.settings import Synthesis
+from hmmvc_core.corpus.input_file import Files
+from hmmvc_core.corpus.inputs import Inputs, Split, read_transcripts, unpartnered
 from hmmvc_core.corpus.label_files import LABEL_SUFFIXES, QUESTIONS, TRANSCRIPTS, read_labels
-from hmmvc_core.corpus.names import listed, match_stems, stem_of
+from hmmvc_core.corpus.names import listed, match_texts, stem_of
 from hmmvc_core.errors import InputError
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.hts import Label, check_duration
 from hmmvc_core.labels.questions import check_questions, parse_questions
-from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.plan.inputs import Files, Inputs, Split, read_transcripts, unpartnered
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES
 
 _CONTEXTS_TO_TRY = 2000
@@ -31,14 +32,12 @@ class LabelledCorpus:
     remarks: list[str]
 
 
-def survey_speaker(inputs: Inputs, section: Config) -> LabelledCorpus | None:
-    folder, source = section["audio"], section["labels"] or section["transcripts"]
-    if section["alignment"] == "fixed" and not section["labels"]:
-        raise InputError("voice.alignment: `fixed` needs timed labels. Use `em` with transcripts.")
+def survey_speaker(inputs: Inputs, section: Synthesis) -> LabelledCorpus | None:
+    folder, source = section.audio, section.labels or str(section.transcripts)
     paths = inputs.find(folder, AUDIO_SUFFIXES)
-    texts = read_transcripts(section["transcripts"])
-    found = _find_labels(inputs, Path(source)) if section["labels"] else {}
-    partners = match_stems(paths, found if section["labels"] else texts)
+    texts = read_transcripts(section.transcripts)
+    found = _find_labels(inputs, Path(source)) if section.labels else {}
+    partners = match_texts(paths, found if section.labels else texts)
     if not partners:
         if inputs.problems:
             return None
@@ -47,25 +46,25 @@ def survey_speaker(inputs: Inputs, section: Config) -> LabelledCorpus | None:
             f"{listed([*paths], 2)}. Name them alike."
         )
     remarks = unpartnered(folder, paths, partners) + unpartnered(source, found, partners.values())
-    split = inputs.split([*partners], section, [section["train"]])
+    split = inputs.split([*partners], section, section.train or [None])
     recordings = inputs.look(paths, split.train + split.test)
     labels = {stem: found[partners[stem]] for stem in recordings if found}
     for stem, (path, label) in labels.items():
         audio = recordings[stem]
         inputs.attempt(partial(check_duration, label, audio.seconds, str(path), audio.path))
-        if section["alignment"] == "fixed" and label.boundaries is None:
+        if "fixed" in section.alignment and label.boundaries is None:
             inputs.problems.append(f"{path}: it has no times. Set voice.alignment to `em`.")
     if labels:
-        inputs.attempt(partial(_try_questions, Path(section["questions"]), [*labels.values()]))
-    name, key = (QUESTIONS, "questions") if section["labels"] else (TRANSCRIPTS, "transcripts")
+        inputs.attempt(partial(_try_questions, Path(str(section.questions)), [*labels.values()]))
+    name, key = (QUESTIONS, "questions") if section.labels else (TRANSCRIPTS, "transcripts")
     return LabelledCorpus(
         name=Path(folder).name,
         recordings=recordings,
         partners=partners,
         label_files=inputs.look({stem: path for stem, (path, _) in labels.items()}, labels),
-        shared_files=inputs.look({name: Path(section[key])}, [name]),
-        split=inputs.fit_for_training(split, [recordings], remarks),
-        transcripts=inputs.test_transcripts(texts, [*paths], split.test),
+        shared_files=inputs.look({name: Path(getattr(section, key))}, [name]),
+        split=inputs.fit_for_training(split, {Path(folder).name: recordings}, remarks),
+        transcripts=inputs.held_out_texts(texts, [*paths], split.test),
         remarks=remarks,
     )
 

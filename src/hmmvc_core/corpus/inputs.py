@@ -1,23 +1,26 @@
 """Finding, checking and splitting a run's inputs, so that all problems are listed at once."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from hmmvc_core.corpus import names as corpus
+from hmmvc_core.config import settings
+from hmmvc_core.config.settings import Config
+from hmmvc_core.corpus import names
 from hmmvc_core.corpus.feature_files import FeatureFormat
+from hmmvc_core.corpus.input_file import Files
+from hmmvc_core.corpus.names import only
+from hmmvc_core.corpus.survey import Survey
+from hmmvc_core.corpus.twins import twins
 from hmmvc_core.errors import InputError, explain, raise_all
-from hmmvc_core.evaluation.recognition import require_extra
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.lists import parse_stems
 from hmmvc_core.labels.transcripts import parse_transcripts
-from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.job import InputFile
-from hmmvc_core.pipeline.plan.survey import Survey
+from hmmvc_core.speech import inspection
+from hmmvc_core.speech.audio import MAX_CORPUS_SECONDS
 
 Value = TypeVar("Value")
-Files = dict[str, InputFile]  # By stem.
 
 
 @dataclass(frozen=True)
@@ -47,32 +50,38 @@ class Inputs:
 
     def find(self, folder: str, *kinds: Collection[str]) -> dict[str, Path]:
         """By stem, a folder's files with the first kind of suffix that it has any of."""
-        walks = (corpus.walk(Path(folder), suffixes) for suffixes in kinds)
+        walks = (names.walk(Path(folder), suffixes) for suffixes in kinds)
         paths = self.attempt(lambda: next(filter(None, walks), []))
         if paths == []:
-            self.problems.append(corpus.nothing_in(Path(folder), kinds[0]))
-        found, problems = corpus.by_stem(paths or [])
+            self.problems.append(names.nothing_in(Path(folder), kinds[0]))
+        found, problems = names.by_stem(paths or [], Path(folder))
         self.problems += problems
         return found
 
     def look(
-        self, paths: dict[str, Path], stems: Iterable[str], features: FeatureFormat | None = None
+        self,
+        paths: dict[str, Path],
+        stems: Iterable[str],
+        features: FeatureFormat | None = None,
+        max_seconds: float = MAX_CORPUS_SECONDS,
     ) -> Files:
         """Survey the files of these stems, and return those without a problem."""
         wanted = only(paths, stems)
-        seen = self.survey.look(list(wanted.values()), features)
+        seen = self.survey.look(list(wanted.values()), features, max_seconds)
         return {stem: seen[path] for stem, path in wanted.items() if path in seen}
 
-    def split(self, stems: list[str], section: Config, sizes: Sequence[int | None]) -> Split:
+    def split(
+        self, stems: list[str], section: settings.Split, sizes: Sequence[int | None]
+    ) -> Split:
         """Follow a section's `test` and lists, for training sets of these sizes; None is all."""
         lists = {
-            key: self._listed_stems(Path(section[key]), stems)
+            key: self._listed_stems(Path(path), stems)
             for key in ("train_list", "test_list")
-            if section[key]
+            if (path := getattr(section, key))
         }
-        if "test_list" in lists and section["test"] is not None:
+        if "test_list" in lists and section.test is not None:
             raise InputError("test and test_list are both given. Keep one of the two.")
-        pool, test = corpus.split(stems, test=section["test"], **lists)
+        pool, test = names.split(stems, test=section.test, **lists)
         most = max(size or len(pool) for size in sizes)
         if most > len(pool):
             raise InputError(
@@ -81,47 +90,56 @@ class Inputs:
             )
         return Split(pool[:most], test)
 
-    def fit_for_training(self, split: Split, speakers: list[Files], remarks: list[str]) -> Split:
-        """Check for speech, and keep copies of test recordings out of training, with a remark."""
-        tested = {file.sound for files in speakers for file in only(files, split.test).values()}
-        training = [item for files in speakers for item in only(files, split.train).items()]
+    def fit_for_training(
+        self, split: Split, speakers: dict[str, Files], remarks: list[str]
+    ) -> Split:
+        """Check for speech, and keep twins of test recordings out of training, with a remark."""
+        training = [
+            item for files in speakers.values() for item in only(files, split.train).items()
+        ]
         self.problems += [
             f"{file.path}: it holds no speech (only silence, steady noise or a fraction of a "
             "second). Replace or remove it."
             for _, file in training
             if not file.has_speech
         ]
-        copies = {stem for stem, file in training if file.sound in tested}
-        names = corpus.listed(sorted(copies))
+        for name, files in speakers.items():
+            flaws = {stem: file.flaws.split() for stem, file in files.items()}
+            remarks += inspection.remarks(name, flaws)
+        sides = ((only(files, split.train), only(files, split.test)) for files in speakers.values())
+        copies = sorted({stem for side in sides for stem in twins(*side)})
         if len(copies) == len(split.train):
-            raise InputError(f"{names}: all are copies of test recordings. Train on others.")
+            raise InputError(
+                f"{names.listed(copies)}: all are copies of test recordings. Train on others."
+            )
         if copies:
-            remarks.append(f"Left out of training, as copies of test recordings: {names}.")
+            remarks.append(
+                names.remark("Left out of training, as copies or takes of test recordings", copies)
+            )
         return Split([stem for stem in split.train if stem not in copies], split.test)
 
-    def test_transcripts(
+    def held_out_texts(
         self, texts: dict[str, str], stems: Sequence[str], test: Sequence[str]
     ) -> dict[str, str]:
         """The test set's texts, all of which a recogniser needs."""
-        partners = only(corpus.match_stems(stems, texts), test)
-        if self.config["recogniser"]:
-            self.attempt(require_extra)
-            if missing := [stem for stem in test if stem not in partners]:
-                self.problems.append(
-                    f"recogniser: there is no transcript of {corpus.listed(missing)}. Give "
-                    "`transcripts` for every test utterance."
-                )
+        partners = only(names.match_texts(stems, texts), test)
+        missing = [stem for stem in test if stem not in partners]
+        if missing and (self.config.recogniser or (self.config.judges and texts)):
+            self.problems.append(
+                f"recogniser: there is no transcript of {names.listed(missing)}. Give "
+                "`transcripts` for every test utterance."
+            )
         return {stem: texts[partner] for stem, partner in partners.items()}
 
     def _listed_stems(self, path: Path, stems: list[str]) -> list[str]:
-        names = parse_stems(read_text(path), str(path))
-        found = corpus.match_stems(names, stems)
-        if unknown := [name for name in names if name not in found]:
+        given = parse_stems(read_text(path), str(path))
+        found = names.match_stems(given, stems)
+        if unknown := [name for name in given if name not in found]:
             raise InputError(
-                f"{path}: it names {corpus.listed(unknown)}, which the corpus lacks or has no "
+                f"{path}: it names {names.listed(unknown)}, which the corpus lacks or has no "
                 "partner for. Correct the list."
             )
-        return list(dict.fromkeys(found[name] for name in names))
+        return list(dict.fromkeys(found[name] for name in given))
 
 
 def read_transcripts(path: str | None) -> dict[str, str]:
@@ -131,20 +149,6 @@ def read_transcripts(path: str | None) -> dict[str, str]:
 def unpartnered(folder: str, stems: Iterable[str], partnered: Iterable[str]) -> list[str]:
     """A remark on a folder's files that have no partner, if there are any."""
     alone = sorted(set(stems) - set(partnered))
-    remark = f"Left out of {Path(folder).name}, without a partner: {corpus.listed(alone, 1000)}."
-    return [remark] if alone else []
-
-
-def only(files: Mapping[str, Value], stems: Iterable[str]) -> dict[str, Value]:
-    return {stem: files[stem] for stem in stems if stem in files}
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """Number the names that repeat, also on file systems that ignore case."""
-    taken: dict[str, str] = {}
-    for name in names:
-        free, number = name, 1
-        while free.casefold() in taken:
-            free = f"{name}-{(number := number + 1)}"
-        taken[free.casefold()] = free
-    return list(taken.values())
+    return [names.remark(f"Left out of {Path(folder).name}, without a partner", alone)] * bool(
+        alone
+    )

@@ -1,22 +1,23 @@
 """Two speakers' folders as pairs of checked files."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from hmmvc_core.config.settings import Conversion, Speakers
 from hmmvc_core.corpus.feature_files import FEATURE_SUFFIXES, FeatureFormat
-from hmmvc_core.corpus.names import listed, match_stems
-from hmmvc_core.errors import InputError
-from hmmvc_core.pipeline.config import Config
-from hmmvc_core.pipeline.plan.inputs import (
-    Files,
+from hmmvc_core.corpus.input_file import Files
+from hmmvc_core.corpus.inputs import (
     Inputs,
     Split,
-    distinct,
     read_transcripts,
     unpartnered,
 )
+from hmmvc_core.corpus.names import distinct, listed, match_stems, remark
+from hmmvc_core.corpus.shared_names import named_folder
+from hmmvc_core.errors import InputError
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES
 
 
@@ -31,17 +32,17 @@ class ParallelCorpus:
     targets: Files
     format: FeatureFormat | None  # Given if feature files stand in for recordings.
     split: Split
-    compared: dict[str, Files]  # Other systems' output for the test set, by folder.
+    rivals: dict[str, Files]  # Other systems' output for the test set, by name.
     transcripts: dict[str, str]  # Of the test set.
     remarks: list[str]
 
 
 def survey_pairs(
-    inputs: Inputs, section: Config, sizes: Sequence[int | None]
+    inputs: Inputs, section: Conversion, sizes: Sequence[int | None]
 ) -> list[ParallelCorpus]:
     """Check each pair of speakers, for training sets of these sizes; None means all there is."""
-    pairs = section["speakers"] or [section]
-    names = distinct([f"{Path(p['source']).name}-to-{Path(p['target']).name}" for p in pairs])
+    pairs = section.pairs
+    names = distinct([f"{Path(str(p.source)).name}-to-{Path(str(p.target)).name}" for p in pairs])
     found = (
         inputs.attempt(partial(_survey, inputs, section, pair, name, sizes))
         for pair, name in zip(pairs, names, strict=True)
@@ -50,9 +51,9 @@ def survey_pairs(
 
 
 def _survey(
-    inputs: Inputs, section: Config, pair: Config, name: str, sizes: Sequence[int | None]
+    inputs: Inputs, section: Conversion, pair: Speakers, name: str, sizes: Sequence[int | None]
 ) -> ParallelCorpus | None:
-    source, target = pair["source"], pair["target"]
+    source, target = str(pair.source), str(pair.target)
     source_paths = inputs.find(source, AUDIO_SUFFIXES, FEATURE_SUFFIXES)
     target_paths = inputs.find(target, AUDIO_SUFFIXES, FEATURE_SUFFIXES)
     if not source_paths or not target_paths:
@@ -67,7 +68,7 @@ def _survey(
     remarks += unpartnered(target, target_paths, partners.values())
     split = inputs.split([*partners], section, sizes)
 
-    stems, features = split.train + split.test, FeatureFormat(**section["features"])
+    stems, features = split.train + split.test, FeatureFormat(**vars(section.features))
     sources = inputs.look(source_paths, stems, features)
     targets = inputs.look({s: target_paths[t] for s, t in partners.items()}, stems, features)
     files = [*sources.values(), *targets.values()]
@@ -76,14 +77,14 @@ def _survey(
             f"{files[0].path} and {odd.path}: they are not of one kind. Give recordings for both "
             "speakers, or feature files that all have the same number of columns."
         )
-    split = inputs.fit_for_training(split, [sources, targets], remarks)
-    transcripts = inputs.test_transcripts(
-        read_transcripts(section["transcripts"]), [*partners], split.test
+    source_name, target_name = distinct([Path(source).name, Path(target).name])
+    split = inputs.fit_for_training(split, {source_name: sources, target_name: targets}, remarks)
+    transcripts = inputs.held_out_texts(
+        read_transcripts(section.transcripts), [*partners], split.test
     )
     columns = files[0].columns if files else 0
-    if columns and (pair.get("compare") or inputs.config["recogniser"]):
-        raise InputError(f"{source}: it holds features, but `compare` and `recogniser` need audio.")
-    source_name, target_name = distinct([Path(source).name, Path(target).name])
+    if columns and (pair.compare or inputs.config.recogniser or inputs.config.judges):
+        raise InputError(f"{source}: it holds features, but rivals and judges need audio.")
     return ParallelCorpus(
         name=name,
         source_name=source_name,
@@ -92,13 +93,24 @@ def _survey(
         targets=targets,
         format=replace(features, columns=columns) if columns else None,
         split=split,
-        compared={f: _compared(inputs, f, split.test, remarks) for f in pair.get("compare", [])},
+        rivals={
+            name: _rival(inputs, folder, split.test, remarks)
+            for name, folder in _named(pair.compare).items()
+        },
         transcripts=transcripts,
         remarks=remarks,
     )
 
 
-def _compared(inputs: Inputs, folder: str, test: list[str], remarks: list[str]) -> Files:
+def _named(rivals: list[str]) -> dict[str, str]:
+    """Each rival's folder, by its given name or else its own. A run's `converted` has the run's."""
+    given = [named_folder(rival) for rival in rivals]
+    own = (Path(folder.removesuffix(f"{os.sep}converted")).name for _, folder in given)
+    names = distinct([name or other for (name, _), other in zip(given, own, strict=True)])
+    return {name: folder for name, (_, folder) in zip(names, given, strict=True)}
+
+
+def _rival(inputs: Inputs, folder: str, test: list[str], remarks: list[str]) -> Files:
     paths = inputs.find(folder, AUDIO_SUFFIXES)
     partners = match_stems(test, paths)
     if paths and not partners:
@@ -107,5 +119,7 @@ def _compared(inputs: Inputs, folder: str, test: list[str], remarks: list[str]) 
             "Compare with a system's output for the same test set."
         )
     elif missing := [stem for stem in test if stem not in partners]:
-        remarks.append(f"{Path(folder).name} is scored without {listed(missing)}, which it lacks.")
+        remarks.append(
+            remark(f"{Path(folder).name} is scored without those that it lacks", missing)
+        )
     return inputs.look({stem: paths[other] for stem, other in partners.items()}, partners)

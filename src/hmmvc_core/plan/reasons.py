@@ -1,7 +1,7 @@
 """Why a job has to run: how it differs from its namesake in the previous plan."""
 
 from hmmvc_core.corpus.names import listed
-from hmmvc_core.pipeline.job import Job, Plan
+from hmmvc_core.plan.job import Job, Plan
 
 
 def reasons(pending: list[Job], plan: Plan, previous: Plan) -> list[str]:
@@ -18,16 +18,16 @@ def _reason(job: Job, before: Job | None, plan: Plan) -> str:
         return "it is new"
     if before.name == job.name:
         return "it did not finish, or its output is gone"
-    if job.stage == "publish":
+    if job.rule == "publish":
         return "the outputs changed, or some are gone"
-    keys = [key for key in job.settings if job.settings[key] != before.settings.get(key)]
+    keys = [key for key, value in job.settings.items() if value != before.settings.get(key)]
     kept = [stem for stem in job.files if stem in before.files]
     changes = {
         "new value of": keys,
         "added": [stem for stem in job.files if stem not in before.files],
         "removed": [stem for stem in before.files if stem not in job.files],
         "changed": [stem for stem in kept if job.files[stem].sha256 != before.files[stem].sha256],
-        "follows": sorted({plan[name].stage for name in set(job.upstream) - set(before.upstream)}),
+        "follows": sorted({plan[name].rule for name in set(job.upstream) - set(before.upstream)}),
     }
     found = [f"{change} {listed(names, 5)}" for change, names in changes.items() if names]
     if job.code != before.code:

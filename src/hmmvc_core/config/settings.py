@@ -1,0 +1,258 @@
+"""Every setting, with its default, its limits and its explanation.
+
+The schema, the template of `hmmvc init` and the options of `train` and `voice` all come from here.
+"""
+
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, field_serializer, model_validator
+
+from hmmvc_core.config.fields import Count, Location, Many, Section, Sweep, resolved, setting
+from hmmvc_core.errors import InputError
+from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, METHODS, find_method
+
+
+def _known_method(name: str) -> str:
+    try:
+        return find_method(name).name
+    except InputError as error:
+        close = (f" Did you mean {each}?" for each in get_close_matches(name.lower(), METHODS, 1))
+        raise ValueError(f"{error}{''.join(close)}") from error
+
+
+def _named_path(given: str, info: ValidationInfo) -> str:
+    """Resolve the path in PATH or NAME=PATH."""
+    name, _, path = given.partition("=")
+    if not path or "/" in name or (info.context / given).exists():  # type: ignore[operator]
+        return resolved(given, info)
+    return f"{name}={resolved(path, info)}"
+
+
+Rivals = Annotated[Many[Annotated[str, AfterValidator(_named_path)]], Field(max_length=100)]
+Penalty = Annotated[float, Field(gt=0, le=1e12)]
+
+
+class Split(Section):
+    """Which utterances are held out. All the systems of a run share them."""
+
+    test: Annotated[int, Field(ge=0)] | None = setting(
+        None, "Hold out the last N. By default a tenth, and at most 50.", example=50
+    )
+    train_list: Location | None = setting(None, "Train on the names in this file.", example="a.txt")
+    test_list: Location | None = setting(None, "Hold out the names in this file.", example="b.txt")
+
+
+class ConversionGrid(Section):
+    """The settings of a converter that can be swept."""
+
+    method: Sweep[Annotated[str, AfterValidator(_known_method)]] = setting(
+        [DEFAULT_METHOD],
+        f"{', '.join(METHODS)}, or your own as package.module:Class.",
+        param="method",
+    )
+    states: Sweep[Annotated[int, Field(ge=1, le=MAX_STATES)]] | None = setting(
+        None,
+        "HMM states, or Gaussians. Each method has its own.",
+        param="training",
+        example=[8, 16],
+    )
+    train: Sweep[Count] | None = setting(
+        None, "Train on the first N. By default on all.", param="stems", example=[10, 50]
+    )
+    seed: Sweep[Annotated[int, Field(ge=0, lt=2**32)]] = setting(
+        [0], "For the random start.", param="training"
+    )
+    covariance: Sweep[Literal["full", "diagonal"]] = setting(
+        ["full"], "Of the source's HMM or GMM.", param="training"
+    )
+    iterations: Sweep[Annotated[int, Field(ge=1, le=1000)]] = setting(
+        [20], "Of EM, at most.", param="training"
+    )
+    dtw: Sweep[Literal["exact", "fastdtw"]] = setting(
+        ["exact"], "fastdtw approximates the path, as published recipes do.", param="warping"
+    )
+    alignment_passes: Sweep[Annotated[int, Field(ge=1, le=10)]] = setting(
+        [3], "Each pass after the first aligns a conversion by the one before.", param="warping"
+    )
+    pitch_shift: Sweep[Annotated[float, Field(ge=-24, le=24)]] = setting(
+        [0.0], "Semitones beyond the target's pitch.", param="rendering"
+    )
+    target_tempo: Sweep[bool] = setting([False], "Speak at the target's rate.", param="rendering")
+    differential: Sweep[bool] = setting(
+        [False], "Filter the recording and keep its pitch; for similar voices.", param="rendering"
+    )
+
+
+class Speakers(Section):
+    """One source and one target."""
+
+    source: Location | None = setting(None, "The voice to convert.", example="recordings/source")
+    target: Location | None = setting(None, "The voice to aim at.", example="recordings/target")
+    compare: Rivals = setting(
+        [], "Other systems' audio for the test set, as PATH or NAME=PATH.", example=["other-system"]
+    )
+
+
+class OwnFeatures(Section):
+    """The layout of feature files that stand in for recordings."""
+
+    columns: Annotated[int, Field(ge=1, le=128)] | None = setting(
+        None, "The width of raw float32 files.", example=25
+    )
+    energy_column: bool = setting(False, "The first column is c0, which is not mapped.")
+
+
+class Conversion(Split, ConversionGrid, Speakers):
+    """Train converters."""
+
+    transcripts: Location | None = setting(
+        None, "The test set's text, for the report and word errors.", example="prompts.txt"
+    )
+    sweeps: Sweep[ConversionGrid] | None = setting(
+        None,
+        "Several grids, each overriding the lists above.",
+        example=[{"method": ["lse", "ml"], "states": 10}, {"train": [10, 20]}],
+    )
+    speakers: Sweep[Speakers] | None = setting(
+        None,
+        "Several pairs, instead of source, target and compare.",
+        example=[{"source": "a", "target": "b"}, {"source": "b", "target": "a"}],
+    )
+    features: OwnFeatures = setting({}, "If the folders hold your own features instead of audio.")
+
+    @property
+    def pairs(self) -> list[Speakers]:
+        return self.speakers or [self]
+
+    @field_serializer("sweeps")
+    def _overrides_only(self, sweeps: list[ConversionGrid] | None) -> Any:
+        return sweeps and [grid.model_dump(exclude_unset=True) for grid in sweeps]
+
+    @model_validator(mode="after")
+    def _check_speakers(self) -> Self:
+        if self.speakers and self.compare:
+            raise ValueError("Beside `speakers`, give `compare` within the pair that it is for.")
+        both = self.speakers and (self.source or self.target)
+        if both or not all(pair.source and pair.target for pair in self.pairs):
+            raise ValueError("Give either `source` and `target`, or a list of `speakers`.")
+        return self
+
+
+class VoiceCorpus(Section):
+    """One speaker's recordings, and what they say."""
+
+    audio: Location = setting(..., "The speaker's recordings.", example="recordings/source")
+    transcripts: Location | None = setting(None, "Each recording's text.", example="prompts.txt")
+    labels: Location | None = setting(
+        None, "Instead of text: HTS label files, or one master label file.", example="labels"
+    )
+    questions: Location | None = setting(None, "HTS questions on the labels.", example="q.hed")
+
+
+class Synthesis(Split, VoiceCorpus):
+    """Build synthetic voices."""
+
+    language: Sweep[str] = setting(["en-us"], "One of espeak-ng's codes.", param="text")
+    train: Sweep[Count] | None = setting(
+        None, "Train on the first N. By default on all.", param="stems", example=[500]
+    )
+    trees: Sweep[Literal["autoregressive", "standard-small", "standard-large"]] = setting(
+        ["autoregressive"], "The standard ones are baselines.", param="trees"
+    )
+    mdl: Many[Penalty] = setting(
+        [],
+        "MDL factors; a smaller one grows larger trees. By default chosen on validation data.",
+        param="trees",
+        example=[0.3, 1.0],
+    )
+    threshold: Many[Penalty] = setting(
+        [], "Nats that a split must gain, beside or instead of mdl.", param="trees", example=[500]
+    )
+    depth: Sweep[Annotated[int, Field(ge=0, le=8)]] = setting(
+        [3], "How many past frames predict the next.", param="model"
+    )
+    regression: Sweep[Literal["linear", "non-linear"]] = setting(
+        ["linear"], "How a frame follows from the past ones.", param="model"
+    )
+    shrink: Sweep[bool] = setting([True], "Shrink leaves toward their parents.", param="model")
+    alignment: Sweep[Literal["em", "fixed"]] = setting(
+        ["em"], "fixed divides each timed phone evenly among its states.", param="model"
+    )
+    iterations: Sweep[Annotated[int, Field(ge=1, le=100)]] = setting(
+        [4], "Of EM, in each stage.", param="model"
+    )
+
+    @model_validator(mode="after")
+    def _check_text(self) -> Self:
+        if bool(self.labels) != bool(self.questions) or not (self.labels or self.transcripts):
+            raise ValueError("Give either `labels` and `questions`, or `transcripts`.")
+        if "fixed" in self.alignment and not self.labels:
+            raise ValueError("A `fixed` alignment needs timed labels. Use `em` with transcripts.")
+        return self
+
+
+class AnalysisGrid(Section):
+    """How recordings are analysed."""
+
+    f0_method: Sweep[Literal["correlation", "dio", "harvest"]] = setting(
+        ["correlation"],
+        "The pitch tracker. The other two are WORLD's, and slower.",
+        param="analysis",
+    )
+    rate: Sweep[Annotated[int, Field(ge=8000, le=48_000)]] | None = setting(
+        None, "Of the output, in Hz. By default the corpus's.", param="analysis", example=[16_000]
+    )
+
+
+class Cluster(Section):
+    """Who does the work. This never changes a result."""
+
+    scheduler: str = setting("threads", "Or local, jobqueue, or an address like tcp://host:8786.")
+    count: Annotated[int, Field(ge=1, le=10_000)] | None = setting(
+        None, "Worker processes, for local and jobqueue.", example=8
+    )
+    jobqueue: dict[str, Any] = setting(
+        {}, "Arguments for dask_jobqueue.SLURMCluster.", example={"interface": "ib0"}
+    )
+    shard_size: Count = setting(500, "How many recordings one job analyses.")
+
+    @model_validator(mode="after")
+    def _check_scheduler(self) -> Self:
+        kind = self.scheduler
+        if kind not in ("threads", "local", "jobqueue") and kind[:6] not in ("tcp://", "tls://"):
+            raise ValueError("Use threads, local, jobqueue, or an address such as tcp://host:8786.")
+        if kind == "jobqueue" and "interface" not in self.jobqueue:
+            raise ValueError("jobqueue needs the network to listen on: set `jobqueue.interface`.")
+        return self
+
+
+class Config(Section):
+    """An experiment."""
+
+    conversion: Conversion | None = setting(None, "Train converters.")
+    voice: Synthesis | None = setting(None, "Build synthetic voices.")
+    analysis: AnalysisGrid = setting({}, "How recordings are analysed.")
+    output: Location | None = setting(
+        None, "Where `snakemake` writes, and `hmmvc run` without -o.", example="results"
+    )
+    overwrite: bool = setting(False, "Replace another experiment's outputs, and edited ones.")
+    export: bool = setting(False, "Also write features, alignments and states.")
+    judges: bool = setting(
+        False, "Add pretrained models' predictions of word errors, similarity and naturalness."
+    )
+    recogniser: str | None = setting(
+        None,
+        "Count word errors by this model, with or without judges.",
+        example="openai/whisper-base",
+    )
+    synthetic: bool = setting(False, "Label the report as being of synthetic speech.")
+    workers: Cluster = setting({}, "Who does the work. This never changes a result.")
+
+    @model_validator(mode="after")
+    def _check_work(self) -> Self:
+        if not (self.conversion or self.voice):
+            raise ValueError(
+                "There is nothing to do. Add a `conversion` section, a `voice` section, or both."
+            )
+        return self

@@ -1,0 +1,42 @@
+"""Finding copies and takes of one recording, which must not straddle the split."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hmmvc_core.arrays import Floats
+from hmmvc_core.corpus.input_file import Files
+from hmmvc_core.corpus.names import without_take
+
+_POINTS = 96
+_SAME_SECONDS = 0.1  # Lossy codecs pad a recording by up to this much.
+_SAME_CORRELATION = 0.95
+
+
+def contour(wave: Floats) -> str:
+    """A recording's level at a few points in time, as text."""
+    power = np.pad(np.square(wave, dtype=np.float32), (0, -len(wave) % _POINTS or _POINTS))
+    level = power.reshape(_POINTS, -1).mean(axis=1) ** 0.25
+    return (255 * level / max(level.max(), 1e-9)).astype(np.uint8).tobytes().hex()
+
+
+def twins(training: Files, tested: Files) -> set[str]:
+    """The training stems that are named as takes of a tested one, or that sound like one."""
+    recordings = set(map(without_take, tested))
+    named = {stem for stem in training if without_take(stem) in recordings}
+    if not (training and tested):
+        return named
+    (ours, our_seconds), (theirs, their_seconds) = map(_shapes, (training, tested))
+    as_long = np.abs(our_seconds[:, None] - their_seconds) < _SAME_SECONDS
+    alike = (as_long & (ours @ theirs.T > _SAME_CORRELATION)).any(axis=1)
+    return named | {
+        stem for stem, is_twin in zip(training, np.ravel(alike), strict=True) if is_twin
+    }
+
+
+def _shapes(files: Files) -> Iterable[Floats]:
+    """Contours of unit length about their means, and durations."""
+    levels = np.array([list(bytes.fromhex(file.contour)) for file in files.values()], float)
+    levels -= levels.mean(axis=1, keepdims=True)
+    lengths = np.maximum(np.linalg.norm(levels, axis=1, keepdims=True), 1e-9)
+    return levels / lengths, np.array([file.seconds for file in files.values()])

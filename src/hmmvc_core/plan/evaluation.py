@@ -1,0 +1,131 @@
+"""The jobs that score a speaker's systems and baselines, and the report that gathers them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hmmvc_core.corpus.input_file import Files
+from hmmvc_core.corpus.names import only
+from hmmvc_core.evaluation import judges
+from hmmvc_core.evaluation.results import Role
+from hmmvc_core.plan.job import Job
+from hmmvc_core.plan.planner import Planner
+from hmmvc_core.speech.features import SCORING, Analysis
+
+EXAMPLES = 3  # Test sentences that a report plays.
+_BASELINE_SENTENCES = 8  # Without judges, these show the gap, and more would only cost time.
+
+Inputs = dict[str, list[Job]]  # By role.
+
+
+@dataclass(frozen=True, kw_only=True)
+class System:
+    """One row of a report's tables."""
+
+    name: str
+    role: Role = "system"
+    settings: dict[str, Any]
+    jobs: Inputs  # By the name of the report's input, such as `models`, `speech` or `scores`.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """A test set, and what its systems' speech is compared with."""
+
+    planner: Planner
+    name: str  # Of the pair of speakers, or of a voice's speaker.
+    target_name: str
+    stems: list[str]
+    sources: Files  # The held-out recordings to convert; none for a voice.
+    references: Files  # The target's recordings of the same sentences.
+    voice: Files  # The target's training recordings.
+    transcripts: dict[str, str]
+    format: object = None  # Given if feature files stand in for recordings.
+
+    def analysed_references(self, analysis: Analysis = SCORING) -> list[Job]:
+        title = f"{self.target_name}'s test set" + " at the model's rate" * (analysis != SCORING)
+        recipe = {"format": self.format} if self.format else {"analysis": analysis}
+        return self.planner.features(title, self.references, **recipe)
+
+    def of(self, system: str, speech: list[Job], **features: list[Job]) -> Inputs:
+        """Score and judge a system's speech. `features` are the score rule's other inputs."""
+        planner, config = self.planner, self.planner.config
+        inputs = {"speech": speech, "audio_reference": self.analysed_references(), **features}
+        score = planner.add("score", f"Score {system}", files=self.references, inputs=inputs)
+        wanted = ["wer"] * bool(self.transcripts and (config.judges or config.recogniser))
+        wanted += ["similarity", "predicted_mos"] * config.judges
+        verdicts = [self._judged(system, speech, judge) for judge in wanted if speech]
+        return {"speech": speech, "scores": [score], "judgements": verdicts}
+
+    def baselines(self, analysis: Analysis, **features: list[Job]) -> list[System]:
+        """The source as it was recorded, and the target's own speech through the vocoder."""
+        planner, name = self.planner, self.name
+        stems = self.stems if planner.config.judges else self.stems[:_BASELINE_SENTENCES]
+        speech: dict[Role, Job] = {}
+        if (files := only(self.sources, stems)) and not self.format:
+            speech["unconverted"] = planner.add("collect", f"Read {name} unconverted", files=files)
+        if (files := only(self.references, stems)) and not self.format:
+            title = f"Resynthesise {self.target_name}"
+            speech["resynthesised"] = planner.add(
+                "resynthesise", title, files=files, analysis=analysis
+            )
+        return [
+            System(
+                name=role,
+                role=role,
+                settings={"method": role, "speakers": name},
+                jobs=self.of(f"{name} {role}", [job], **features),
+            )
+            for role, job in speech.items()
+        ]
+
+    def _judged(self, system: str, speech: list[Job], judge: str) -> Job:
+        voice = dict(list(self.voice.items())[: judges.TARGET_RECORDINGS])
+        recogniser = self.planner.config.recogniser or judges.DEFAULT_MODEL
+        return self.planner.add(
+            "judge",
+            f"Judge {system} on {judge}",
+            files=voice if judge == "similarity" else {},
+            inputs={"speech": speech},
+            judge={"name": judge, **judges.identity(judge, recogniser)},
+            transcripts=self.transcripts if judge == "wer" else {},
+        )
+
+
+def plan_report(
+    planner: Planner,
+    rule: str,
+    title: str,
+    systems: Sequence[System],
+    test_sets: Sequence[Evaluation],
+    **page: Any,
+) -> Job:
+    """Plan a report. Each system's `inputs` say which files of each of its inputs are its own."""
+    inputs: dict[str, dict[str, tuple[int, Job]]] = {}
+
+    def places(role: str, jobs: list[Job]) -> list[int]:
+        known = inputs.setdefault(role, {})
+        return [known.setdefault(job.name, (len(known), job))[0] for job in jobs]
+
+    entries = [
+        only(vars(system), ["name", "role", "settings"])
+        | {"inputs": {role: places(role, jobs) for role, jobs in system.jobs.items()}}
+        for system in systems
+    ]
+    examples = {
+        each.name: {stem: each.transcripts.get(stem) for stem in each.stems[:EXAMPLES]}
+        for each in test_sets
+    }
+    return planner.add(
+        rule,
+        title,
+        files={
+            f"{each.name}/{side}/{stem}": file
+            for each in test_sets
+            for side, files in (("source", each.sources), ("target", each.references))
+            for stem, file in only(files, examples[each.name]).items()
+        },
+        inputs={role: [job for _, job in jobs.values()] for role, jobs in inputs.items()},
+        systems=entries,
+        page={"examples": examples, "config": planner.shared_names.config, **page},
+    )

@@ -1,0 +1,105 @@
+"""Hashes of the code that a job runs, without the parts that cannot change its result."""
+
+import ast
+import hashlib
+import sys
+from pathlib import Path
+
+from hmmvc_core.corpus.survey import Manifest
+from hmmvc_core.hashes import digest
+from hmmvc_core.installation import LIBRARIES, PACKAGE, versions
+
+# These move data, word messages or list the methods, so no result depends on them.
+_PLUMBING = "errors", "files", "installation", "mapping.methods", "storage.migrations", "workers"
+
+
+class Fingerprints:
+    """Hashes scripts and modules. The manifest saves parsing those that have not changed."""
+
+    def __init__(self, scripts: Path, manifest: Manifest) -> None:
+        self._scripts, self._manifest = scripts, manifest
+        self._known: dict[tuple[str | Path, ...], str] = {}
+
+    def of_rule(self, rule: str, *modules: str | Path) -> str:
+        """A hash of a rule's script, of more modules or files, and of all that they import."""
+        return self.of(self._scripts / f"{rule}.py", *modules)
+
+    def of(self, *modules: str | Path) -> str:
+        if modules not in self._known:
+            self._known[modules] = self._closure(list(modules))
+        return self._known[modules]
+
+    def _closure(self, waiting: list[str | Path]) -> str:
+        seen, hashes = set(), set()
+        while waiting:
+            if (name := waiting.pop()) not in seen:
+                seen.add(name)
+                if source := name if isinstance(name, Path) else _source_of(name):
+                    code, imported = self._manifest.remembered(source, "code", summary)
+                    pages = source.parent.glob("templates/[!.]*")
+                    hashes |= {code, *(self._manifest.sha256(page) for page in pages)}
+                    is_ours = source.is_relative_to(PACKAGE) or source.parent == self._scripts
+                    waiting += imported if is_ours else _with_own_files(imported)
+        libraries = LIBRARIES.keys() & {str(name).partition(".")[0] for name in seen}
+        return digest(sorted(hashes), [versions().get(LIBRARIES[n]) for n in sorted(libraries)])
+
+
+def summary(source: Path) -> tuple[str, list[str]]:
+    """A hash of a file's syntax without its comments and messages, and every name it imports."""
+    words: list[object] = []
+    imported: list[str] = []
+
+    def visit(node: object, in_message: bool) -> None:
+        if not isinstance(node, ast.AST):
+            words.append(node)
+            return
+        if isinstance(node, ast.Expr) and _is_text(node.value):  # A docstring.
+            return
+        if in_message and (isinstance(node, ast.JoinedStr) or _is_text(node)):
+            return
+        if isinstance(node, ast.Import):
+            imported.extend(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            imported.extend([node.module, *(f"{node.module}.{a.name}" for a in node.names)])
+        words.append(type(node).__name__)
+        in_message = in_message or _is_message(node)
+        for _, value in ast.iter_fields(node):
+            for child in value if isinstance(value, list) else [value]:
+                visit(child, in_message)
+            words.append(())  # Ends the field, so that different trees never read alike.
+
+    visit(ast.parse(source.read_bytes()), in_message=False)
+    return hashlib.sha256(repr(words).encode()).hexdigest(), imported
+
+
+def _is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
+
+
+def _is_message(node: ast.AST) -> bool:
+    """Whether a node makes an error or a warning, or adds to a list of problems."""
+    if isinstance(node, ast.Call):
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        owner = getattr(getattr(node.func, "value", None), "id", "")
+        return name.endswith("Error") or name == "warn" or owner == "problems"
+    return isinstance(node, ast.Raise) or (
+        isinstance(node, ast.FunctionDef) and node.name.startswith("_problem")
+    )
+
+
+def _with_own_files(modules: list[str]) -> list[str | Path]:
+    """A plug-in's imports, with the files of those that are the user's and not a library's."""
+    files = (getattr(sys.modules.get(module), "__file__", None) or "" for module in modules)
+    libraries = sys.prefix, sys.base_prefix, str(PACKAGE.parent)
+    return [
+        *modules,
+        *(Path(f) for f in files if f.endswith(".py") and not f.startswith(libraries)),
+    ]
+
+
+def _source_of(module: str) -> Path | None:
+    package, _, rest = module.partition(".")
+    if package != PACKAGE.name or rest.startswith(_PLUMBING):
+        return None
+    path = PACKAGE.joinpath(*rest.split("."))
+    return next(filter(Path.is_file, [path.with_suffix(".py"), path / "__init__.py"]), None)

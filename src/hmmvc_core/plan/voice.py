@@ -1,0 +1,113 @@
+"""The jobs of a voice. Systems that differ in their trees share all that comes before them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from hmmvc_core.config.fields import Point, points
+from hmmvc_core.config.settings import Config, Synthesis
+from hmmvc_core.corpus.labelled_corpus import LabelledCorpus
+from hmmvc_core.corpus.names import distinct, only
+from hmmvc_core.plan.evaluation import Evaluation, Inputs, System, plan_report
+from hmmvc_core.plan.job import Job
+from hmmvc_core.plan.planner import (
+    Planner,
+    analysis_for,
+    distinct_points,
+    spelt,
+    varied,
+)
+from hmmvc_core.speech.features import VOICE_APERIODICITY_STEP
+
+_PENALTIES = "mdl", "threshold"
+
+
+def voice_points(config: Config, section: Synthesis) -> list[Point]:
+    """One point for each system. It has an MDL factor or a threshold, never both."""
+    plain: Point = dict.fromkeys(_PENALTIES)
+    penalties = [plain | {name: value} for name in _PENALTIES for value in getattr(section, name)]
+
+    def all_points() -> Iterator[Point]:
+        axes = section.axes() | config.analysis.axes() | {name: [None] for name in _PENALTIES}
+        for point in points(axes):
+            # Beside a sweep of autoregressive trees, a baseline keeps its own size.
+            swept = point["trees"] == "autoregressive" or "autoregressive" not in section.trees
+            yield from (point | each for each in (penalties if swept and penalties else [plain]))
+
+    return distinct_points("voice", all_points())
+
+
+def plan_voice(planner: Planner, corpus: LabelledCorpus, sweep: list[Point]) -> None:
+    axes = varied(sweep, besides=["trees", *_PENALTIES])
+    parts = ([p["trees"], *spelt(p, [*(n for n in _PENALTIES if p[n]), *axes])] for p in sweep)
+    evaluation = Evaluation(
+        planner=planner,
+        name=corpus.name,
+        target_name=corpus.name,
+        stems=corpus.split.test,
+        sources={},
+        references=only(corpus.recordings, corpus.split.test),
+        voice=only(corpus.recordings, corpus.split.train),
+        transcripts=corpus.transcripts,
+    )
+    systems = [
+        System(
+            name=name,
+            settings=_tree_settings(point) | only(point, axes),
+            jobs=_system(evaluation, corpus, name, point),
+        )
+        for name, point in zip(distinct(["_".join(each) for each in parts]), sweep, strict=True)
+    ]
+    root = "voice/" if planner.config.conversion else ""
+    paths = {"models": "model.h5", "speech": "synthesized/", "exports": "exported/"}
+    planner.publish_systems(root, {system.name: system.jobs for system in systems}, paths)
+    systems += evaluation.baselines(analysis_for(sweep[0], evaluation.voice))
+    page = {"heading": f"{corpus.name}'s voice", "remarks": corpus.remarks}
+    title = "Write the voice's report"
+    planner.publish(
+        root, plan_report(planner, "voice_report", title, systems, [evaluation], **page)
+    )
+
+
+def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: Point) -> Inputs:
+    """One system's jobs, by what they make."""
+    planner = evaluation.planner
+    name, train, test = corpus.name, corpus.split.train[: point["train"]], corpus.split.test
+    training, tested = only(corpus.recordings, train), only(corpus.recordings, test)
+    text = Synthesis.param("text", point) | ({"language": None} if corpus.label_files else {})
+
+    def labels(title: str, stems: list[str], **params: Any) -> list[Job]:
+        files = only(corpus.label_files, stems) | corpus.shared_files
+        params["utterances"] = [
+            (s, corpus.partners[s], corpus.recordings[s].seconds) for s in stems
+        ]
+        title = f"Label {name}'s {title}"
+        return [planner.add("labels", title, files=files, text=text, **params)] if stems else []
+
+    recipe: Point = {"analysis": analysis_for(point, training)}
+    data = {
+        "labels": labels("training set", train, with_questions=True),
+        "features": planner.features(
+            f"{name} for a voice", training, aperiodicity_step=VOICE_APERIODICITY_STEP, **recipe
+        ),
+    }
+    test_data = {
+        "labels": labels("test set", test, with_questions=False),
+        "features": planner.features(f"{name}'s test set for a voice", tested, **recipe),
+    }
+    model, title = Synthesis.param("model", point), f"Train {name}'s monophones"
+    monophones = {"monophones": [planner.add("monophones", title, inputs=data, model=model)]}
+    trees, title = _tree_settings(point), f"Cluster {system}"
+    voice = [planner.add("cluster", title, inputs=data | monophones, trees=trees, text=text)]
+    inputs, title = test_data | {"model": voice}, f"Speak with {system}"
+    speech = [planner.add("synthesise", title, files=tested, inputs=inputs)] if tested else []
+    jobs = {"models": voice, "labels": data["labels"], **monophones}
+    if planner.config.export:
+        inputs = {role: data[role] + test_data[role] for role in data} | {"model": voice}
+        jobs["exports"] = [planner.add("export_labels", f"Export {system}", inputs=inputs)]
+    return jobs | evaluation.of(
+        system, speech, source=test_data["features"], reference=test_data["features"]
+    )
+
+
+def _tree_settings(point: Point) -> Point:
+    return {"trees": point["trees"], "mdl_factor": point["mdl"], "threshold": point["threshold"]}
