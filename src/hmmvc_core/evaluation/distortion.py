@@ -7,10 +7,9 @@ import numpy as np
 
 from hmmvc_core.alignment.dtw import path_distances, warping_path
 from hmmvc_core.arrays import Floats
-from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import Audio
 from hmmvc_core.speech.features import SCORING, Features
-from hmmvc_core.speech.recordings import fitted_to
+from hmmvc_core.speech.recordings import analyse_recording, fitted_to
 
 DB_PER_UNIT = 10 / np.log(10) * np.sqrt(2)
 
@@ -53,8 +52,8 @@ def compare_audio(converted: Audio, target: Audio, analysed: Features | None = N
     """
     analysis = fitted_to(SCORING, converted, target)
     if analysed is None or analysed.bandwidth_hz != analysis.bandwidth_hz:
-        analysed = world.analyse(target.wave, analysis)
-    return compare(world.analyse(converted.wave, analysis), analysed)
+        analysed = analyse_recording(target, analysis)
+    return compare(analyse_recording(converted, analysis), analysed)
 
 
 def summarise(scores: Sequence[Scores]) -> dict[str, float]:

@@ -20,7 +20,9 @@ _BEFORE_CLIFF = 0.7, 0.85  # As shares of the frequency at which it has fallen.
 _INTACT = 0.87
 # The passbands of usual rates, so that recordings from one device get one bandwidth.
 _BANDWIDTHS_HZ = (
-    PASSBAND / 2 * np.array([6000, 7000, 8000, 11025, 13000, 16000, 19000, 22050, 26000, 32000])
+    PASSBAND
+    / 2
+    * np.array([6000, 7000, 8000, 9500, 11025, 13000, 16000, 19000, 22050, 26000, 32000])
 )
 
 

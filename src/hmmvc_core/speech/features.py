@@ -33,6 +33,7 @@ class Analysis:
     f0_floor_hz: float = 71.0
     f0_ceil_hz: float = 800.0
     f0_method: str = F0_METHODS[0]
+    removes_hum: bool = True
     order: int = 0  # Of the mel-cepstra; 0 stands for the usual one at this rate,
     alpha: float = 0.0  # and likewise for their warping.
 
@@ -61,8 +62,8 @@ class Analysis:
 
     @classmethod
     def for_scoring(cls, rate: int, file_rates: Collection[int] = ()) -> Self:
-        """The analysis under which recordings compare, with the F0 that other tools use."""
-        return cls(rate=max(rate, MIN_RATE), f0_method="dio").within(*file_rates)
+        """The analysis under which recordings compare: as they are, and as other tools do it."""
+        return cls(rate=max(rate, MIN_RATE), f0_method="dio", removes_hum=False).within(*file_rates)
 
     def for_source(self) -> Self:
         """The same without the top of the band, which depends on how a file was saved."""
