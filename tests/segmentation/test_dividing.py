@@ -41,9 +41,9 @@ def letters(text):
 
 def check_places(pieces, read, edges):
     """Each piece must hold the words of the sentences that it overlaps, and no others."""
-    for start, end, text, _ in pieces:
-        overlaps = np.minimum(edges[1:], end) - np.maximum(edges[:-1], start)
-        assert letters(text) in letters(written(np.array(read)[overlaps > 0.4]))
+    for piece in pieces:
+        overlaps = np.minimum(edges[1:], piece.end) - np.maximum(edges[:-1], piece.start)
+        assert letters(piece.text) in letters(written(np.array(read)[overlaps > 0.4]))
 
 
 def test_a_faithful_reading_is_cut_into_its_sentences(waves):
@@ -90,34 +90,22 @@ def test_a_wrong_text_gives_no_utterances(waves):
 def test_word_times_become_the_times_of_a_label():
     words = [Interval(0.5, 0.8, "yes"), Interval(1.0, 1.2, "the"), Interval(1.22, 1.52, "car")]
     [piece], strays = divide_by_times(words, 2.0, Reader())
-    assert (*piece[:3], strays) == (0, 2.0, "yes, the car.", [])
-    assert " ".join(piece.label.phones) == "pau j ɛ s pau ð ə k ɑː ɹ pau"  # noqa: RUF001
-    assert piece.label.boundaries.tolist() == [
-        0,
-        100,
-        120,
-        140,
-        160,
-        200,
-        222,
-        244,
-        264,
-        284,
-        304,
-        400,
-    ]
+    assert (*piece[:2], piece.text, strays) == (0, 2.0, "yes, the car.", [])
+    assert " ".join(piece.label(Reader()).phones) == "pau j ɛ s pau ð ə k ɑː ɹ pau"  # noqa: RUF001
+    frames = [0, 100, 120, 140, 160, 200, 222, 244, 264, 284, 304, 400]
+    assert piece.label(Reader()).boundaries.tolist() == frames
 
 
 def test_a_long_recording_is_cut_by_its_word_times_without_its_noises():
     texts = "good", "morning", "<unk>", "pay", "$5"
     words = [Interval(t, t + 1, text) for t, text in zip([1, 2, 5, 12, 13], texts, strict=True)]
     pieces, strays = divide_by_times(words, 15.0, Reader())
-    assert [piece[:3] for piece in pieces] == [
+    assert [(*piece[:2], piece.text) for piece in pieces] == [
         (0.75, 3.25, "good morning."),
         (11.75, 14.25, "pay five dollars."),
     ]
     assert strays == [Stray(5, 6, "")]
-    assert pieces[1].label.boundaries[[0, 1, -2, -1]].tolist() == [0, 50, 450, 500]
+    assert pieces[1].label(Reader()).boundaries[[0, 1, -2, -1]].tolist() == [0, 50, 450, 500]
 
 
 @pytest.mark.parametrize(

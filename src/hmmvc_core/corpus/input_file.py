@@ -1,10 +1,18 @@
-"""One of the user's files, as jobs know it."""
+"""One of the user's files, or a piece of a long recording, as jobs know it."""
 
-from dataclasses import dataclass
+import tempfile
+import threading
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from hmmvc_core.errors import InputError
-from hmmvc_core.hashes import file_digest
+from hmmvc_core.hashes import digest, file_digest
+from hmmvc_core.speech.audio import Audio, read_audio, resample
+
+_DECODING = threading.Lock()  # Or every thread would decode the recording of its first piece.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,10 +23,16 @@ class InputFile:
     sha256: str
     rate: int = 0  # Of a recording.
     seconds: float = 0.0
+    start: float | None = None  # Of a piece, in seconds into its recording.
     columns: int = 0  # Of a feature file.
     contour: str = ""  # The coarse course of its level, which takes and copies share.
     has_speech: bool = False
     flaws: str = ""  # Such as "clipped noisy".
+
+    @property
+    def key(self) -> str:
+        """What tells its content from any other, even from another piece of the same file."""
+        return self.sha256 if self.start is None else digest(self.sha256, self.start, self.seconds)
 
     def unchanged(self) -> Path:
         """The path, after checking that it still holds what the run was planned for."""
@@ -26,5 +40,24 @@ class InputFile:
             raise InputError(f"{self.path}: it changed during the run. Run the command again.")
         return Path(self.path)
 
+    def audio(self, rate: int | None = None) -> Audio:
+        """Its sound, at `rate` or else at its own."""
+        if self.start is None:
+            return read_audio(self.unchanged(), rate)
+        with _DECODING:
+            whole = _decoded(InputFile(path=self.path, sha256=self.sha256))
+        first, end = (round(time * whole.rate) for time in (self.start, self.start + self.seconds))
+        wave = resample(np.array(whole.wave[first:end]), whole.rate, rate or whole.rate)
+        return replace(whole, wave=wave, rate=rate or whole.rate)
+
 
 Files = dict[str, InputFile]  # By stem.
+
+
+@lru_cache(maxsize=8)
+def _decoded(file: InputFile) -> Audio:
+    """A recording that is decoded once for all its pieces, and kept on disk, not in memory."""
+    audio = file.audio()
+    with tempfile.TemporaryFile() as scratch:
+        audio.wave.tofile(scratch)
+        return replace(audio, wave=np.memmap(scratch, audio.wave.dtype, "r"))

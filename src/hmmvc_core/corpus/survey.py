@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.corpus.twins import contour
 from hmmvc_core.errors import InputError, explain
 from hmmvc_core.files import replacing
-from hmmvc_core.hashes import file_digest
+from hmmvc_core.hashes import digest, file_digest
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES, read_audio
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
@@ -85,6 +86,20 @@ class Survey:
         files = {path: InputFile(**known[how]) for path, known in facts.items() if how in known}
         self.seen |= {file.path: file for file in files.values()}
         return files
+
+    def remembered(self, path: Path, fact: str, causes: Any, find: Callable[[Mapper], Any]) -> Any:
+        """Plain values that are found again only when a file or their other `causes` change."""
+        facts, key = self._manifest.facts(path), digest(self._code, causes)
+        if facts.get(fact, [None])[0] != key:
+            facts[fact] = key, find(self._mapper)
+        return facts[fact][1]
+
+
+def piece_of(file: InputFile, start: float, end: float) -> InputFile:
+    """A part of a recording, which jobs treat as a file of its own."""
+    piece = replace(file, start=start, seconds=round(end - start, 3))
+    wave = piece.audio().wave
+    return replace(piece, contour=contour(wave - wave.mean()))
 
 
 def _status(path: Path) -> list[int]:

@@ -20,16 +20,22 @@ _UNPRINTABLE = "Cc", "Cs", "Co", "Cn"
 Line = tuple[int, str]  # Its number, from 1, and its text.
 
 
-def split_lines(text: str, name: str, *, limit: int = MAX_LINES) -> list[str]:
-    """Split at any system's line ends, and drop invisible characters."""
+def plain_text(text: str, name: str) -> str:
+    """The text with one kind of line end, and without invisible characters."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")  # DOS's file end.
-    if text.count("\n") > limit:
-        raise InputError(f"{name}: it is over the limit of {limit:,} lines. Is it the right file?")
     if control := _CONTROL.search(text):
         number = text.count("\n", 0, control.start()) + 1
         raise line_error(name, number, "it holds binary data. Save the file as plain UTF-8 text.")
     for character in _INVISIBLE:
         text = text.replace(character, "")
+    return text
+
+
+def split_lines(text: str, name: str, *, limit: int = MAX_LINES) -> list[str]:
+    """Split at any system's line ends, and drop invisible characters."""
+    text = plain_text(text, name)
+    if text.count("\n") > limit:
+        raise InputError(f"{name}: it is over the limit of {limit:,} lines. Is it the right file?")
     lines = text.split("\n")
     if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
         problem = f"it is over the limit of {MAX_LINE_LENGTH:,} characters. Is it the right file?"

@@ -46,7 +46,7 @@ class Planner:
         files, inputs, code = files or {}, inputs or {}, self._code.of_rule(rule, *modules)
         params = json.loads(json.dumps(params, default=vars))  # As another process would read them.
         names = {role: [job.name for job in jobs] for role, jobs in inputs.items()}
-        contents = [(stem, file.sha256) for stem, file in files.items()]
+        contents = [(stem, file.key) for stem, file in files.items()]
         upstream = {role: list(map(hash_in, each)) for role, each in names.items()}
         key = digest(rule, code, params, contents, upstream)
         label = "-".join(re.findall(r"[a-z0-9_]+", title.replace("'", "").lower())[1:])[:80]

@@ -26,7 +26,7 @@ def _reason(job: Job, before: Job | None, plan: Plan) -> str:
         "new value of": keys,
         "added": [stem for stem in job.files if stem not in before.files],
         "removed": [stem for stem in before.files if stem not in job.files],
-        "changed": [stem for stem in kept if job.files[stem].sha256 != before.files[stem].sha256],
+        "changed": [stem for stem in kept if job.files[stem].key != before.files[stem].key],
         "follows": sorted({plan[name].rule for name in set(job.upstream) - set(before.upstream)}),
     }
     found = [f"{change} {listed(names, 5)}" for change, names in changes.items() if names]

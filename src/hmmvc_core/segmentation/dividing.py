@@ -12,7 +12,7 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.frontend import label_phrases
 from hmmvc_core.labels.hts import Label
-from hmmvc_core.labels.phrasing import Reader, ending_of
+from hmmvc_core.labels.phrasing import SENTENCE_ENDINGS, Reader, ending_of
 from hmmvc_core.labels.textgrids import Interval
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.segmentation import segments
@@ -23,16 +23,35 @@ from hmmvc_core.speech.features import FRAMES_PER_SECOND
 
 _SENTENCE_PAUSE_S = 0.5  # Aligners drop punctuation, so a pause this long stands for a full stop.
 _NOISE = re.compile(r"<.*>|\[.*\]|\{.*\}|spn")  # An aligner's marks for what it could not place.
-_MARKS = {"question": "?", "exclamation": "!", "stop": ".", "colon": ";", "comma": ",", None: ""}
+_MARKS = {"question": "?", "exclamation": "!", "stop": ".", "colon": ";", "comma": ","}
 
 
 class Piece(NamedTuple):
-    """An utterance of a recording."""
+    """An utterance of a recording, in plain values."""
 
     start: float  # In seconds.
     end: float
-    text: str  # In its spoken form.
-    label: Label  # Its times, if it has any, count from `start`.
+    phrases: Sequence[tuple[str, str]]  # The words of each in their spoken form, and its ending.
+    follows: str  # The ending of the phrase before them.
+    edges: Sequence[Sequence[float]]  # If known, the seconds between each phrase's phones.
+
+    @property
+    def text(self) -> str:
+        return " ".join(words + _MARKS[ending] for words, ending in self.phrases)
+
+    def label(self, reader: Reader) -> Label:
+        """Its label, whose times, if it has any, count from `start`."""
+        spoken = [reader.phrase(*each) for each in self.phrases]
+        label = label_phrases(filter(None, spoken), self.follows)
+        if not self.edges:
+            return label
+        times = [self.start]
+        for phrase, edges in zip(spoken, self.edges, strict=True):
+            if phrase:  # Words may have a phone more or less together than they had apart.
+                places = np.linspace(0, len(edges) - 1, len(phrase.symbols) + 1)
+                times += np.interp(places, range(len(edges)), edges).tolist()
+        seconds = np.clip([*times, self.end], self.start, self.end) - self.start
+        return replace(label, boundaries=np.rint(seconds * FRAMES_PER_SECOND).astype(np.int64))
 
 
 class Division(NamedTuple):
@@ -97,39 +116,31 @@ def _division(
 ) -> Division:
     pieces = []
     for segment in found:
-        own, first = words[segment.words], segment.words.start
-        text = " ".join(word.text + _MARKS[word.ending] for word in own)
+        piece = _piece(words, segment, timed)
         try:
-            reader.check(text)
+            reader.check(piece.text)
+            pieces.append(piece)
         except InputError:  # One foreign word should not stop a whole book.
-            strays.append(Stray(segment.start, segment.end, text))
-            continue
-        follows = (words[first - 1].ending or "comma") if first else "stop"
-        label = _label(own, follows, reader, segment if timed else None)
-        pieces.append(Piece(segment.start, segment.end, text, label))
+            strays.append(Stray(piece.start, piece.end, piece.text))
     return Division(pieces, sorted(strays))
 
 
-def _label(words: Sequence[Word], follows: str, reader: Reader, timed: Segment | None) -> Label:
-    ends = [index for index, word in enumerate(words[:-1], start=1) if word.ending]
-    phrases, times = [], []
-    for first, end in pairwise([0, *ends, len(words)]):
-        text = " ".join(word.text for word in words[first:end])
-        if phrase := reader.phrase(text, words[end - 1].ending or "comma"):
-            phrases.append(phrase)
-            if timed:
-                times += [
-                    *_phone_edges(words[first:end], timed.times[first:end], len(phrase.symbols))
-                ]
-    label = label_phrases(phrases, follows)
-    if not timed:
-        return label
-    seconds = np.clip([timed.start, *times, timed.end], timed.start, timed.end) - timed.start
-    return replace(label, boundaries=np.rint(seconds * FRAMES_PER_SECOND).astype(np.int64))
+def _piece(words: Sequence[Word], segment: Segment, timed: bool) -> Piece:
+    own, first = words[segment.words], segment.words.start
+    before = (words[first - 1].ending or "comma") if first else "stop"
+    ends = [index for index, word in enumerate(own[:-1], start=1) if word.ending]
+    spans = [slice(*span) for span in pairwise([0, *ends, len(own)])]
+    return Piece(
+        start=round(segment.start, 3),
+        end=round(segment.end, 3),
+        phrases=[(" ".join(w.text for w in own[s]), own[s][-1].ending or "comma") for s in spans],
+        follows="stop" if before in SENTENCE_ENDINGS else before,
+        edges=[_phone_edges(own[span], segment.times[span]) for span in spans if timed],
+    )
 
 
-def _phone_edges(words: Sequence[Word], times: Floats, n_phones: int) -> Floats:
-    """Share each word's time evenly among its phones, of which a phrase may have a few less."""
+def _phone_edges(words: Sequence[Word], times: Floats) -> list[float]:
+    """Share each word's time, and any brief silence after it, evenly among its phones."""
     counts = np.cumsum([0, *(len(word.symbols) for word in words)])
-    edges = np.append(times[:, 0], times[-1, 1])
-    return np.interp(np.linspace(0, counts[-1], n_phones + 1), counts, edges)
+    edges = np.interp(range(counts[-1] + 1), counts, np.append(times[:, 0], times[-1, 1]))
+    return edges.round(3).tolist()

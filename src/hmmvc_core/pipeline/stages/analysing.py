@@ -7,7 +7,6 @@ from pathlib import Path
 from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.pipeline.stages.records import FeatureSet
-from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.speech.recordings import analyse_recording
 from hmmvc_core.storage import store
@@ -26,7 +25,7 @@ class AnalysisRecipe:
 def analyse_file(recipe: AnalysisRecipe, file: InputFile) -> Features:
     if recipe.format:
         return recipe.format.read(file.unchanged())
-    audio = read_audio(file.unchanged(), recipe.analysis.rate)
+    audio = file.audio(recipe.analysis.rate)
     return analyse_recording(audio, recipe.analysis, aperiodicity_step=recipe.aperiodicity_step)
 
 
@@ -37,14 +36,14 @@ def write_shard(
     features: Mapping[str, Features],
 ) -> None:
     shard = FeatureSet.of({stem: features[stem] for stem in files}, recipe.analysis, recipe.format)
-    store.write(path, shard, recipe=repr(recipe), hashes=[file.sha256 for file in files.values()])
+    store.write(path, shard, recipe=repr(recipe), hashes=[file.key for file in files.values()])
 
 
 def analysed_before(
     folder: Path, recipe: AnalysisRecipe, files: Mapping[str, InputFile]
 ) -> dict[str, Features]:
     """By stem, the features that the shards in a folder already hold for these files."""
-    wanted = {file.sha256 for file in files.values()}
+    wanted = {file.key for file in files.values()}
     found: dict[str, Features] = {}
     for path in sorted(folder.glob("*.h5")):
         try:
@@ -54,4 +53,4 @@ def analysed_before(
                 found |= zip(header["hashes"], features, strict=True)
         except FileNotFoundError:  # Snakemake is about to make this shard again.
             continue
-    return {stem: found[file.sha256] for stem, file in files.items() if file.sha256 in found}
+    return {stem: found[file.key] for stem, file in files.items() if file.key in found}
