@@ -12,21 +12,22 @@ from typing import Self
 
 import numpy as np
 
-from hmmvc_core.arrays import Bools, Floats, check_shapes
+from hmmvc_core.arrays import Bools, Floats, Ints, check_shapes
 from hmmvc_core.mapping.bands import BANDS, amplified, band_levels, to_db, to_power, total_db
 from hmmvc_core.mapping.context import Window, averaged, decayed, in_context, shifted, upsampled
 from hmmvc_core.mapping.degradation import coloured, degraded
 from hmmvc_core.mapping.network import Network
 from hmmvc_core.mapping.network_training import BATCH_FRAMES, fit_network
+from hmmvc_core.speech.activity import widened
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
 
 _HIDDEN = 128, 128
 _EPOCHS = 4  # Fresh examples cost about as much to make as to learn from once.
-_EXCERPT_FRAMES = 800
-_TEMPO = 0.6, 1.3
+_EXCERPT_FRAMES, _TEMPO = 400, (0.7, 1.3)
+_SUNG_CHANCE, _SUNG_FRAMES, _SUNG_TEMPO = 0.25, 100, (0.01, 0.4)
 _PAUSE_DB, _PAUSE_SHARE = -30.0, 0.35  # Pauses are easy, so few of their frames are examples.
 _DEEPEST_DB = -25.0
-_INPUT_NOISE = 0.1
+_INPUT_NOISE = 0.2
 _WEIGHT_DECAY = 0.1
 
 
@@ -43,16 +44,22 @@ class BandCues:
     ceiling_quantile: float = 0.85
     fall_quantile: float = 0.05
     limit_db: float = 20.0
+    # The quantiles are of the frames within this reach of loud ones, and not beside digital
+    # silence, so that pauses and padding do not move them.
+    loud_db: float = -10.0
+    reach: int = 35
+    silent_db: float = -75.0
 
     def of(self, levels_db: Floats, voiced: Bools) -> Floats:
         """Map (T, BANDS) levels to (T, cues)."""
         smooth, limit = averaged(levels_db, (0, 3)), self.limit_db
-        ceiling = _quantile(smooth, self.ceiling_quantile)
-        floor = np.maximum(self._floor(smooth, voiced), ceiling - 3 * limit)
+        counted = self._counted(total_db(levels_db))
+        ceiling = _quantile(smooth[counted], self.ceiling_quantile)
+        floor = np.maximum(self._floor(smooth[counted], voiced[counted]), ceiling - 3 * limit)
         relative = np.maximum(levels_db - averaged(ceiling, (0, 7)), -3 * limit)
         power = to_power(levels_db)
         tails = [to_db(decayed(power, decay)) - levels_db for decay in self.decays]
-        recording = np.concatenate([(ceiling - floor)[1::2], self._falls(levels_db)])
+        recording = np.concatenate([(ceiling - floor)[1::2], self._falls(levels_db[counted])])
         return np.hstack(
             [
                 in_context(relative, self.near),
@@ -62,6 +69,11 @@ class BandCues:
                 np.broadcast_to(recording, (len(levels_db), len(recording))),
             ]
         )
+
+    def _counted(self, power_db: Floats) -> Bools:
+        near_speech = widened(power_db > self.loud_db, self.reach)
+        counted = near_speech & ~widened(power_db < self.silent_db, 3)
+        return counted if counted.any() else ~counted
 
     def _floor(self, levels_db: Floats, voiced: Bools) -> Floats:
         """Each band's noise. Only unvoiced frames show it, or a held note would pass for noise."""
@@ -125,15 +137,24 @@ class Enhancer:
 def _examples(
     utterance: Features, cues: BandCues, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """Degrade an excerpt, at another tempo, and return its cues and the gains that undo it."""
-    start = rng.integers(max(len(utterance) - _EXCERPT_FRAMES, 0) + 1)
-    end = min(start + _EXCERPT_FRAMES, len(utterance))
-    frames = np.arange(start, end, cues.stride * rng.uniform(*_TEMPO)).astype(int)
+    """Degrade an excerpt, and return its cues and the gains that undo that."""
+    frames = _excerpt(utterance, cues.stride, rng)
     clean = coloured(band_levels(utterance)[frames], rng)
     heard = degraded(clean, cues.stride / FRAMES_PER_SECOND, rng)
     kept = (total_db(clean) > _PAUSE_DB) | (rng.random(len(frames)) < _PAUSE_SHARE)
     gains_db = np.maximum(clean - heard, _DEEPEST_DB)
     return cues.of(heard, utterance.f0[frames] > 0)[kept], gains_db[kept]
+
+
+def _excerpt(utterance: Features, stride: int, rng: np.random.Generator) -> Ints:
+    """Frames at another tempo. Some are drawn out as in song, which must not pass for a room."""
+    frames, tempo, length = np.arange(len(utterance)), rng.uniform(*_TEMPO), _EXCERPT_FRAMES
+    if rng.random() < _SUNG_CHANCE and utterance.f0.any():
+        tempo, length = np.exp(rng.uniform(*np.log(_SUNG_TEMPO))), _SUNG_FRAMES
+        frames = np.flatnonzero(utterance.f0) if rng.integers(2) else frames
+    positions = np.arange(0, len(frames), stride * tempo).astype(int)
+    start = rng.integers(max(len(positions) - length, 0) + 1)
+    return frames[positions[start : start + length]]
 
 
 def _quantile(rows: Floats, share: float) -> Floats:
