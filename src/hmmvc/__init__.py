@@ -12,9 +12,13 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.evaluation.distortion import Scores
 from hmmvc_core.hmm.ergodic import ErgodicHMM
 from hmmvc_core.mapping.base import Mapping, Pair, Training
+from hmmvc_core.pipeline.installation import ROOT as _ROOT
 from hmmvc_core.speech.features import Features
 
+DEMO = _ROOT / "demo" / "corpus"  # Synthetic speech: two voices, and their transcripts.
+
 __all__ = [
+    "DEMO",
     "Converter",
     "ErgodicHMM",
     "Features",

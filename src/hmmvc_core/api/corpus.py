@@ -1,16 +1,17 @@
 """One speaker's training recordings, read as they are needed."""
 
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median_low
 from typing import Self
 
 from hmmvc_core.api.inputs import Recording, audio_of, named
 from hmmvc_core.errors import InputError, raise_all
-from hmmvc_core.speech.audio import FILE_RATES
+from hmmvc_core.speech.audio import FILE_RATES, MAX_CORPUS_SECONDS, MAX_SECONDS, Audio
 from hmmvc_core.speech.bandwidth import evened
+from hmmvc_core.speech.cutting import utterance_spans
 from hmmvc_core.speech.features import MAX_RATE, Analysis, Features
 from hmmvc_core.speech.inspection import Inspection, inspect_recording, remarks
 from hmmvc_core.speech.recordings import analyse_recording
@@ -23,25 +24,24 @@ class Recordings:
 
     items: list[Recording]
     usual_rate: int
-
-    def __len__(self) -> int:
-        return len(self.items)
+    cut: bool  # Whether long ones are cut into utterances, in their pauses.
 
     @classmethod
-    def of(cls, recordings: Iterable[Recording], name: str) -> Self:
+    def of(cls, recordings: Iterable[Recording], name: str, *, cut: bool = False) -> Self:
         """Check the recordings of the argument `name`, and warn of their flaws."""
         given = named(recordings, name)
-        found = dict(zip(given, Workers(all_cores())(_inspect, [*given.items()]), strict=True))
+        inspect = partial(_inspect, MAX_SECONDS if cut else MAX_CORPUS_SECONDS)
+        found = dict(zip(given, Workers(all_cores())(inspect, [*given.items()]), strict=True))
         silent = [each for each, inspection in found.items() if not inspection.has_speech]
         raise_all([f"{each}: it holds no speech. Leave it out." for each in silent])
         for remark in remarks(name, {each: found[each].flaws for each in found}):
             warnings.warn(remark, stacklevel=4)
-        return cls(list(given.values()), median_low(each.rate for each in found.values()))
+        return cls(list(given.values()), median_low(each.rate for each in found.values()), cut)
 
-    def features(self, analysis: Analysis, aperiodicity_step: int = 0) -> list[Features]:
-        """Each recording's features, all with one bandwidth."""
-        analyse = partial(_analyse, analysis, aperiodicity_step)
-        return evened(Workers(all_cores())(analyse, self.items), analysis)
+    def utterances(self, rate: int) -> list[Audio]:
+        """Each recording at a rate, or its pieces."""
+        found = Workers(all_cores())(partial(_utterances, rate, self.cut), self.items)
+        return [utterance for pieces in found for utterance in pieces]
 
 
 def analysis_for(rate: int | None, *speakers: Recordings) -> Analysis:
@@ -51,11 +51,20 @@ def analysis_for(rate: int | None, *speakers: Recordings) -> Analysis:
     return Analysis.for_output(rate or min(MAX_RATE, *(each.usual_rate for each in speakers)))
 
 
-def _inspect(item: tuple[str, Recording]) -> Inspection:
+def analysed(
+    utterances: Sequence[Audio], analysis: Analysis, aperiodicity_step: int = 0
+) -> list[Features]:
+    """One speaker's features, all with one bandwidth."""
+    analyse = partial(analyse_recording, analysis=analysis, aperiodicity_step=aperiodicity_step)
+    return evened(Workers(all_cores())(analyse, utterances), analysis)
+
+
+def _inspect(max_seconds: float, item: tuple[str, Recording]) -> Inspection:
     name, recording = item
-    return inspect_recording(audio_of(recording, name=name))
+    return inspect_recording(audio_of(recording, name=name, max_seconds=max_seconds))
 
 
-def _analyse(analysis: Analysis, aperiodicity_step: int, recording: Recording) -> Features:
-    audio = audio_of(recording, analysis.rate)
-    return analyse_recording(audio, analysis, aperiodicity_step=aperiodicity_step)
+def _utterances(rate: int, cut: bool, recording: Recording) -> list[Audio]:
+    audio = audio_of(recording, rate, max_seconds=MAX_SECONDS)
+    spans = utterance_spans(audio.wave, rate) if cut else [(0, len(audio.wave))]
+    return [replace(audio, wave=audio.wave[start:end]) for start, end in spans]

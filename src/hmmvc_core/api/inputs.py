@@ -22,7 +22,12 @@ def is_recording(value: object) -> bool:
     return is_pair or isinstance(value, str | PathLike)
 
 
-def audio_of(recording: Recording, rate: int | None = None, name: str = "the recording") -> Audio:
+def audio_of(
+    recording: Recording,
+    rate: int | None = None,
+    name: str = "the recording",
+    max_seconds: float = MAX_CORPUS_SECONDS,
+) -> Audio:
     """Read a recording as mono, at `rate` or else at its own. Messages call an array `name`."""
     if not is_recording(recording):
         raise InputError(
@@ -31,7 +36,7 @@ def audio_of(recording: Recording, rate: int | None = None, name: str = "the rec
     if isinstance(recording, str | PathLike):
         if not Path(recording).is_file():
             raise InputError(f"{recording}: there is no such file. Check the path.")
-        return read_audio(Path(recording), rate, max_seconds=MAX_CORPUS_SECONDS)
+        return read_audio(Path(recording), rate, max_seconds=max_seconds)
     wave = array_of(recording[0], name)
     try:
         return as_audio(wave, recording[1], rate)

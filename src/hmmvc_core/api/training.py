@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Sequence, Sized
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hmmvc_core.api.blas import one_blas_thread
 from hmmvc_core.api.converter import Converter
-from hmmvc_core.api.corpus import Recordings, analysis_for
+from hmmvc_core.api.corpus import Recordings, analysed, analysis_for
 from hmmvc_core.api.inputs import Recording, array_of, features_of, is_recording
 from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.corpus.feature_files import FeatureFormat
@@ -17,6 +18,7 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.mapping import pairing
 from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, Method, find_method
+from hmmvc_core.mapping.unpaired import pair_frames
 from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis, Features
 from hmmvc_core.workers import Workers, all_cores
 
@@ -42,6 +44,7 @@ def train(
     sources: Iterable[Recording],
     targets: Iterable[Recording],
     *,
+    paired: bool = True,
     method: str | type[Mapping] = DEFAULT_METHOD,
     states: int | None = None,
     seed: int = 0,
@@ -49,17 +52,32 @@ def train(
 ) -> Converter:
     """Train a converter on recordings, each a path or a (wave, rate) pair.
 
-    Both lists hold the same sentences in the same order. `rate` is the output's, and by default
-    the lower of the speakers' own.
+    Args:
+        sources: Recordings of the voice to convert.
+        targets: Recordings of the voice to aim at.
+        paired: Whether both lists hold the same sentences, in the same order.
+        method: A method's name, "package.module:Class", or a subclass of `Mapping`.
+        states: How many states or Gaussians; by default the method's own number.
+        seed: For the random start.
+        rate: Of the output, in Hz; by default the lower of the speakers' own.
     """
     chosen = _chosen(method, states)
-    source, target = Recordings.of(sources, "sources"), Recordings.of(targets, "targets")
-    _check_counts(source, target)
+    source = Recordings.of(sources, "sources", cut=not paired)
+    target = Recordings.of(targets, "targets", cut=not paired)
+    if paired:
+        _check_counts(source.items, target.items)
     analysis = analysis_for(rate, source, target)
-    pairs, left_out = _aligned(
-        source.features(analysis.for_source()), target.features(analysis, TARGET_APERIODICITY_STEP)
-    )
-    training = _training(chosen, pairs, states, seed)
+    given = analysed(source.utterances(analysis.rate), analysis.for_source())
+    wanted = analysed(target.utterances(analysis.rate), analysis, TARGET_APERIODICITY_STEP)
+    if paired:
+        pairs, left_out = _aligned(given, wanted)
+        training = _training(chosen, pairs, states, seed)
+    else:
+        pairs = pair_frames(given, wanted, seed=seed, mapper=Workers(all_cores())).pairs(
+            given, wanted
+        )
+        training = replace(_training(chosen, pairs, states, seed), recorded_targets=wanted)
+        left_out = []
     model = ConversionModel.fit(method, training, source=analysis.for_source(), target=analysis)
     return Converter(model, _provenance(None, training, left_out))
 

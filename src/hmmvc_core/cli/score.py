@@ -19,7 +19,9 @@ from hmmvc_core.cli.options import PATH
     is_flag=True,
     help="Add speaker similarity and naturalness, as pretrained models predict them.",
 )
-@click.option("--transcripts", type=PATH, metavar="FILE", help="Add a recogniser's word errors.")
+@click.option(
+    "--transcripts", type=PATH, metavar="FILE_OR_DIR", help="Add a recogniser's word errors."
+)
 @click.option(
     "--recogniser", metavar="MODEL", help="A Whisper or CTC model.  [default: openai/whisper-base]"
 )

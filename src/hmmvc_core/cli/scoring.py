@@ -12,14 +12,13 @@ from platformdirs import user_cache_path
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.cli.batch import attempt_all
+from hmmvc_core.corpus.inputs import read_transcripts
 from hmmvc_core.corpus.names import find_audio, listed, match_stems, match_texts, stem_of
 from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.evaluation import judges
-from hmmvc_core.evaluation.distortion import compare, summarise
+from hmmvc_core.evaluation.distortion import Scores, compare, summarise
 from hmmvc_core.evaluation.recognition import DEFAULT_MODEL
 from hmmvc_core.evaluation.voice_distance import voice_distance
-from hmmvc_core.files import read_text
-from hmmvc_core.labels.transcripts import parse_transcripts
 from hmmvc_core.mapping.pairing import Mismatch, mismatches
 from hmmvc_core.speech import world
 from hmmvc_core.speech.activity import has_speech
@@ -108,7 +107,7 @@ class Comparison:
         return [path for path in paths if speaking[path]]
 
     def _read_texts(self, path: Path) -> dict[str, str]:
-        texts = parse_transcripts(read_text(path), str(path))
+        texts = read_transcripts(str(path))
         if not (names := match_texts(self._converted, texts)):
             raise InputError(
                 f"{path}: it has no text for any of {listed(list(self._converted), 3)}. Name the "
@@ -155,5 +154,5 @@ def _analyse_pair(paths: tuple[Path, Path]) -> tuple[Features, Features]:
     return world.analyse(converted.wave, analysis), world.analyse(target.wave, analysis)
 
 
-def _compare(pair: tuple[Features, Features]) -> Any:
+def _compare(pair: tuple[Features, Features]) -> Scores:
     return compare(*pair)
