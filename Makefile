@@ -4,13 +4,15 @@ CXX ?= c++
 VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/ready
+NEURAL := $(VENV)/ready-neural
+COMPILE := uv pip compile pyproject.toml --python-version 3.11 --no-header --no-annotate --quiet
 
 .PHONY: demo test lint test-cluster bench lock
 
 demo: $(READY)
 	$(BIN)/hmmvc demo -o results/demo
 
-test: lint
+test: lint $(NEURAL)
 	$(BIN)/pytest -q --numprocesses=2
 
 lint: $(READY)
@@ -25,12 +27,20 @@ test-cluster: $(READY)
 	tests/cluster/with_cluster.sh $(BIN)/pytest -q tests/cluster
 
 # DATA holds arctic/ and vcc2016/; see docs/performance.md.
-bench: $(READY)
+bench: $(NEURAL)
 	$(BIN)/python benchmarks/run.py $(DATA) $(ARGS)
 
+# Which GPU libraries PyTorch needs, if any, depends on its build, so they are not pinned.
 lock:
-	uv pip compile pyproject.toml --extra cluster --extra test --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet -o envs/requirements.lock
+	$(COMPILE) --universal --extra cluster --extra test -o envs/requirements.lock
+	$(COMPILE) --extra neural --constraint envs/requirements.lock --constraint envs/neural.lock \
+		| awk -F== 'NR == FNR {pinned[$$1]; next} !($$1 in pinned || /^(cuda|nvidia|triton)/)' \
+		envs/requirements.lock - >envs/neural.new
+	mv envs/neural.new envs/neural.lock
+
+$(NEURAL): $(READY) envs/neural.lock
+	$(BIN)/python -m pip install --quiet --constraint envs/requirements.lock --requirement envs/neural.lock
+	@touch $@
 
 $(READY): pyproject.toml envs/requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \

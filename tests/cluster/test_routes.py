@@ -3,9 +3,12 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 from product import copy_corpus, outputs, spawn
+
+from hmmvc_core.pipeline.cluster import ClusterWorkers, import_scheduler
 
 SCHEDULER = os.environ.get("HMMVC_TEST_SCHEDULER")
 pytestmark = pytest.mark.skipif(not SCHEDULER, reason="needs the cluster of `make test-cluster`")
@@ -59,3 +62,15 @@ def test_workers_from_the_job_queue_give_the_same_bytes(run_with, with_threads):
     workers = {"scheduler": "jobqueue", "count": 2, "jobqueue": {"interface": "lo"}}
     assert run_with("jobqueue", workers) == with_threads
     assert len(slurm_jobs() - before) == 2
+
+
+def test_work_that_outlasts_its_workers_walltime_is_finished_by_new_ones():
+    def slurm_job(_):
+        time.sleep(5)
+        return os.environ["SLURM_JOB_ID"]
+
+    jobqueue = {"interface": "lo", "walltime": "00:01:00"}
+    settings = {"scheduler": "jobqueue", "count": 1, "jobqueue": jobqueue}
+    import_scheduler(settings)
+    mapper = ClusterWorkers(settings, 1, lambda done, total: None)
+    assert len({job for _ in range(6) for job in mapper(slurm_job, range(4))}) > 1

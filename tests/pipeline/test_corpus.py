@@ -1,6 +1,6 @@
 import pytest
 
-from hmmvc_core.corpus.names import find_audio, match_stems, match_texts, remark, split
+from hmmvc_core.corpus.names import find_audio, match_stems, match_texts, passed_over, remark, split
 from hmmvc_core.errors import InputError
 
 
@@ -67,3 +67,10 @@ def test_a_remark_names_a_few_files_in_its_first_line_and_all_below():
     first, *rest = remark("Left out", [f"take{number}" for number in range(1000)]).splitlines()
     assert first.endswith("take7 and 992 more.")
     assert len(rest) == 1000
+
+
+def test_files_that_might_be_audio_are_named_when_they_are_passed_over(tmp_path):
+    for name in ("a.wav", "a.txt", "COPYING", ".DS_Store", "memo.dss", "take2"):
+        (tmp_path / name).touch()
+    [said] = passed_over(tmp_path)
+    assert said.endswith(": memo.dss, take2.")

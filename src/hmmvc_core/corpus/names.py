@@ -16,6 +16,24 @@ Value = TypeVar("Value")
 
 MAX_DEFAULT_TEST = 50
 _NAMES_IN_A_REMARK = 8
+_NOT_AUDIO = frozenset(
+    {".txt", ".lab", ".mlf", ".textgrid", ".csv", ".tsv", ".data", ".hed", ".json", ".yaml"}
+    | {
+        ".md",
+        ".pdf",
+        ".html",
+        ".jpg",
+        ".jpeg",
+        ".png",
+        ".ini",
+        ".db",
+        ".npy",
+        ".mgc",
+        ".mcep",
+        ".f32",
+    }
+)
+_NOTICE = re.compile("COPYING|LICEN[CS]E|README", re.I)
 _WORD = re.compile(r"[^_\-. ]*[_\-. ]+")
 # The mark follows the sentence's number; in `take_1` and `take_2` the number is the sentence's.
 _TAKE = re.compile(r"(.*\d)(?:[_\-. ]*(?:mic|take|channel)[_\-. ]?\d+| \(\d+\)| - copy)", re.I)
@@ -26,8 +44,8 @@ def stem_of(path: Path) -> str:
     return _spelt_alike(path.stem)
 
 
-def walk(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """The files with these suffixes in a folder and below it, leaving out hidden ones."""
+def walk(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
+    """The files, of any type or with these suffixes, in a folder and below it, leaving out hidden ones."""
     if not folder.is_dir():
         cause = "it is not a folder" if folder.exists() else "there is no such folder"
         raise InputError(f"{folder}: {cause}. Check the path.")
@@ -38,8 +56,17 @@ def walk(folder: Path, suffixes: Collection[str]) -> list[Path]:
             name for name in folders if name[0] != "." and Path(parent, name).resolve() not in seen
         )
         paths = (Path(parent, name) for name in sorted(names) if name[0] != ".")
-        found += [path for path in paths if path.suffix.lower() in suffixes]
+        found += [path for path in paths if suffixes is None or path.suffix.lower() in suffixes]
     return found
+
+
+def passed_over(folder: Path) -> list[str]:
+    """A remark on a folder's files that might be recordings, but whose type is not known."""
+    known = AUDIO_SUFFIXES | _NOT_AUDIO
+    paths = (path for path in walk(folder) if path.suffix.lower() not in known)
+    names = [_spelt_alike(path.name) for path in paths if not _NOTICE.match(path.name)]
+    what = f"Passed over in {_spelt_alike(folder.name)}, as their endings are not those of audio"
+    return [remark(what, names)] if names else []
 
 
 def by_stem(paths: Iterable[Path], root: Path | None = None) -> tuple[dict[str, Path], list[str]]:
