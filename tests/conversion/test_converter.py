@@ -17,7 +17,7 @@ from hmmvc_core.mapping.pairing import align
 from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis
-from hmmvc_core.storage import store
+from hmmvc_core.storage.models import load_model, save_model
 
 TARGET = Analysis(f0_floor_hz=50)
 SOURCE = TARGET.for_source()
@@ -75,7 +75,7 @@ def test_undoing_the_vocoders_colouring_brings_the_sound_closer_to_what_was_mean
         meant = converter.speaker.utterance(source, converter.mapping.convert(source))
         plain, undone = (
             compare(world.analyse(vocode(asked, TARGET), TARGET), meant).mcd_db
-            for asked in (meant, converter.colouring.undone(meant))
+            for asked in (meant, converter.renderers.world.colouring.undone(meant))
         )
         return plain - undone
 
@@ -100,8 +100,8 @@ def test_differential_filtering_changes_the_spectrum_and_keeps_the_pitch(convert
 
 
 def test_gain_and_storage_change_nothing(converter, waves, tmp_path):
-    store.write(tmp_path / "model.h5", converter)
-    stored = store.read(tmp_path / "model.h5", ConversionModel)
+    save_model(tmp_path / "model.h5", converter)
+    stored = load_model(tmp_path / "model.h5", ConversionModel)
     np.testing.assert_array_equal(spoken(stored, waves[-1] / 64), spoken(converter, waves[-1]))
 
 

@@ -5,13 +5,15 @@ import pytest
 from scipy.signal import lfilter
 from talkers import sentence
 
-from hmmvc_core.conversion.differential import filtered
+from hmmvc_core.conversion.differential import Differential
 from hmmvc_core.conversion.prosody import Pitch, duration_ratio
 from hmmvc_core.conversion.regression import Ridge
+from hmmvc_core.conversion.renderer import Original
 from hmmvc_core.conversion.variance import GlobalVariance
 from hmmvc_core.mapping.base import Pair
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.speech.melcepstrum import to_mcep
+from hmmvc_core.speech.world import levelled
 
 
 def test_regression_equals_a_dense_ridge_fit():
@@ -50,7 +52,8 @@ def test_pitch_takes_the_targets_level_and_range_whatever_the_sources_drift():
         target = replace(blank, f0=100 * 2 ** (2 * melody))
         return Pair(source, target, np.column_stack([np.arange(len(melody))] * 2))
 
-    pitch, unseen = Pitch.fit([pair() for _ in range(20)]), pair()
+    pairs, unseen = [pair() for _ in range(20)], pair()
+    pitch = Pitch.fit(pairs, [each.target for each in pairs])
     cents = 1200 * np.log2(pitch.convert(unseen.source) / unseen.target.f0)
     assert np.abs(cents).mean() < 25
 
@@ -69,5 +72,7 @@ def test_differential_filtering_equals_a_known_filter(rate, zero):
     mcep = to_mcep(np.log(np.abs(np.fft.rfft(taps, 1024)) ** 2)[None], analysis)
     source = Features.from_frames(np.zeros((41, analysis.order)))
     converted = replace(source, mcep=np.tile(mcep, (41, 1)), power_db=source.power_db + 20)
-    expected = 10 * lfilter(taps, 1, wave)
-    np.testing.assert_allclose(filtered(wave, source, converted, analysis), expected, atol=0.1)
+    expected = 10 * lfilter(taps, 1, levelled(wave, rate))
+    original = Original(wave=wave, features=source, analysis=analysis)
+    filtered = Differential().render(converted, analysis, original)
+    np.testing.assert_allclose(filtered, expected, atol=0.01)

@@ -8,7 +8,7 @@ from hmmvc_core.conversion.vocoder import vocode
 from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.records import Speech
-from hmmvc_core.speech.audio import read_audio, resample
+from hmmvc_core.speech.audio import resample
 from hmmvc_core.speech.features import Analysis
 from hmmvc_core.speech.recordings import analyse_recording
 from hmmvc_core.speech.wav import wav_bytes
@@ -22,6 +22,6 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
 
 
 def _resynthesised(analysis: Analysis, file: InputFile) -> bytes:
-    audio = read_audio(file.unchanged(), analysis.rate)
+    audio = file.audio(analysis.rate)
     wave = vocode(analyse_recording(audio, analysis, aperiodicity_step=1), analysis)
     return wav_bytes(resample(wave, analysis.rate, analysis.output_rate), analysis.output_rate)

@@ -1,50 +1,25 @@
 """A trained converter: everything that turns one voice into another."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
-from hmmvc_core.arrays import Floats
-from hmmvc_core.conversion.differential import filtered
-from hmmvc_core.conversion.excitation import Excitation
-from hmmvc_core.conversion.prosody import Pitch, duration_ratio
+from hmmvc_core.arrays import Floats, check_shapes
+from hmmvc_core.conversion.renderer import Original
+from hmmvc_core.conversion.renderers import Renderers
 from hmmvc_core.conversion.rendering import Rendering
-from hmmvc_core.conversion.variance import GlobalVariance, with_cepstra
-from hmmvc_core.conversion.vocoder import Colouring, frames_at, vocode
+from hmmvc_core.conversion.speaker import Speaker, frames_at
 from hmmvc_core.mapping.base import Mapping, Training
 from hmmvc_core.mapping.methods import find_method
-from hmmvc_core.mapping.sampling import subsample
+from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.speech.bandwidth import EnvelopePrior
 from hmmvc_core.speech.features import Analysis, Features
 
 # The parts beside the mapping have few parameters, so a sample of the training data serves.
-_PITCH_FRAMES = 100_000
+_NATURAL_FRAMES = 200_000
 _CONVERTED_FRAMES = 40_000
-_VOCODED_FRAMES = 4_000
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Speaker:
-    """What makes up the target's voice, beside the mapping of its spectrum."""
-
-    variance: GlobalVariance
-    excitation: Excitation
-    pitch: Pitch | None  # None for a whisper.
-    duration_ratio: float
-
-    def utterance(self, source: Features, cepstra: Floats) -> Features:
-        """Return every frame of the target's version of an utterance, given its mapped cepstra."""
-        power_db, voiced, aperiodicity = self.excitation.predict(source, cepstra)
-        f0 = voiced * (self.pitch.convert(source) if self.pitch else 0.0)
-        smooth = replace(
-            with_cepstra(source, cepstra),
-            f0=f0,
-            power_db=power_db - 10 * np.log10(np.mean(10 ** (power_db / 10))),
-            aperiodicity=aperiodicity * (f0 > 0)[:, None],
-            aperiodicity_step=1,
-        )
-        return self.variance.restore(smooth)
+_RENDERED_FRAMES = 4_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,70 +34,80 @@ class ConversionModel:
     target: Analysis
     envelope: EnvelopePrior  # The source's, for recordings that lack a part of its band.
     speaker: Speaker | None = None
-    colouring: Colouring | None = None
+    renderers: Renderers = field(default_factory=Renderers)
+
+    def __post_init__(self) -> None:
+        order = {"D": self.target.order}
+        if self.speaker:
+            check_shapes(self.speaker.variance, order, stretch="D")
+        for colouring in self.renderers.world.colouring, self.renderers.hybrid.colouring:
+            if colouring:
+                check_shapes(colouring, order, stretch="D")
 
     @classmethod
     def fit(
         cls, method: str | type[Mapping], training: Training, *, source: Analysis, target: Analysis
     ) -> Self:
         """Learn from aligned pairs that were analysed with the given settings."""
+        mapping = find_method(method).load().fit(training)
+        return cls.around(mapping, method, training, source=source, target=target)
+
+    @classmethod
+    def around(
+        cls,
+        mapping: Mapping,
+        method: str | type[Mapping],
+        training: Training,
+        *,
+        source: Analysis,
+        target: Analysis,
+    ) -> Self:
+        """Learn all but the mapping, which `method` has fitted already."""
         chosen = find_method(method)
-        mapping = chosen.load().fit(training)
         envelope = EnvelopePrior.fit([pair.source for pair in training.pairs], source)
         bare = cls(
             method=chosen.name, mapping=mapping, source=source, target=target, envelope=envelope
         )
-        return bare._voiced(training)
-
-    def _voiced(self, training: Training) -> Self:
-        """The same converter, with all but the mapping learned from these pairs."""
         if not training.pairs[0].target.aperiodicity_step:
-            return self
-        pairs = subsample(training.pairs, _CONVERTED_FRAMES)
-        sources = [pair.source for pair in pairs]
-        converted = training.mapper(self.mapping.convert, sources)
-        speaker = Speaker(
-            variance=GlobalVariance.fit(
-                natural=[pair.target for pair in pairs],
-                converted=list(map(with_cepstra, sources, converted)),
-                memorised=find_method(type(self.mapping)).memorises,
-            ),
-            excitation=Excitation.fit(pairs, converted),
-            pitch=Pitch.fit(subsample(training.pairs, _PITCH_FRAMES)),
-            duration_ratio=duration_ratio(training.pairs),
-        )
+            return bare
+        sample = subsample(training.pairs, _CONVERTED_FRAMES)
+        converted = training.mapper(mapping.convert, [pair.source for pair in sample])
+        speaker = Speaker.fit(training, sample, converted, memorised=chosen.memorises)
         trials = [
-            _excerpt(speaker.utterance(pair.source, converted[pairs.index(pair)]))
-            for pair in subsample(pairs, _VOCODED_FRAMES)
+            _excerpt(speaker.utterance(pair.source, converted[sample.index(pair)]))
+            for pair in subsample(sample, _RENDERED_FRAMES)
         ]
-        colouring = Colouring.measure(trials, self.target, training.mapper)
-        return replace(self, speaker=speaker, colouring=colouring)
+        natural = subsample_utterances(training.natural, _NATURAL_FRAMES)
+        renderers = Renderers.fit(natural, trials, target, training.mapper)
+        return replace(bare, speaker=speaker, renderers=renderers)
 
-    def render(self, wave: Floats, source: Features, cepstra: Floats, how: Rendering) -> Floats:
+    def render(
+        self,
+        wave: Floats,
+        source: Features,
+        cepstra: Floats,
+        how: Rendering,
+        restored: Features | None = None,
+    ) -> Floats:
         """Speak an utterance in the target's voice, at any overall level.
 
         Args:
             wave: The utterance, at `self.source.rate`.
             source: Its features under `self.source`, without aperiodicity.
-            cepstra: `self.mapping.convert(source)`.
+            cepstra: `self.mapping.convert(restored)`.
             how: The user's choices.
+            restored: What `self.mapping.restored` makes of `source`; by default, `source`.
         """
-        if self.speaker is None or self.colouring is None:
+        if self.speaker is None:
             raise ValueError("a converter that was fitted without aperiodicity cannot speak")
-        utterance = self.speaker.utterance(source, cepstra)
-        if how.differential:
-            return filtered(wave, source, utterance, self.source)
-        utterance = self.colouring.undone(utterance)
-        if how.target_tempo:
-            n_frames = int(np.ceil(len(source) * self.speaker.duration_ratio))
-            utterance = frames_at(utterance, np.linspace(0, len(source) - 1, n_frames))
-        return vocode(
-            replace(utterance, f0=utterance.f0 * 2 ** (how.pitch_shift / 12)), self.target
-        )
+        utterance = self.speaker.utterance(restored or source, cepstra, how)
+        original = Original(wave=wave, features=source, analysis=self.source)
+        renderer = self.renderers.chosen(how)
+        return renderer.render(utterance, self.target, None if how.target_tempo else original)
 
 
 def _excerpt(utterance: Features) -> Features:
-    """At most `_VOCODED_FRAMES` of an utterance, around its loudest frame."""
-    start = max(0, int(utterance.power_db.argmax()) - _VOCODED_FRAMES // 2)
-    end = min(start + _VOCODED_FRAMES, len(utterance))
+    """At most `_RENDERED_FRAMES` of an utterance, around its loudest frame."""
+    start = max(0, int(utterance.power_db.argmax()) - _RENDERED_FRAMES // 2)
+    end = min(start + _RENDERED_FRAMES, len(utterance))
     return frames_at(utterance, np.arange(start, end, dtype=float))

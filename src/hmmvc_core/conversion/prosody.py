@@ -31,11 +31,14 @@ class Pitch:
     melody: Ridge  # Octaves above the level.
 
     @classmethod
-    def fit(cls, pairs: Sequence[Pair]) -> Self | None:
-        """Learn from the frames that are voiced on both sides; None if there are none."""
+    def fit(cls, pairs: Sequence[Pair], natural: Sequence[Features]) -> Self | None:
+        """Learn the level from the target's recordings, and the melody from pairs.
+
+        Returns None if no frame is voiced on both sides.
+        """
         examples = [_example(pair) for pair in pairs]
         examples = [(cues, melody) for cues, melody in examples if len(melody)]
-        levels = [level for pair in pairs if (level := pair.target.pitch_level) is not None]
+        levels = [level for each in natural if (level := each.pitch_level) is not None]
         if not (examples and levels):
             return None
         fitted = Ridge.fit(examples)
@@ -57,6 +60,11 @@ class Pitch:
     def convert(self, source: Features) -> Floats:
         """Return (T,) F0 in Hz for every frame, voiced or not."""
         return 2 ** (self.level + np.clip(self.melody.predict(_cues(source)), -1.5, 1.5))
+
+    def transposed(self, source: Features) -> Floats:
+        """Return the source's own (T,) F0, in the octave that is nearest to the target's level."""
+        level = source.pitch_level
+        return source.f0 * 2.0 ** (0 if level is None else round(self.level - level))
 
 
 def duration_ratio(pairs: Sequence[Pair]) -> float:

@@ -10,8 +10,7 @@ from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.parallel import Mapper, batches, serial
 from hmmvc_core.speech.audio import Audio, resample
-from hmmvc_core.speech.features import Features
-from hmmvc_core.speech.pieces import MAX_PIECE_S, Piece, divide  # noqa: F401
+from hmmvc_core.speech.pieces import Piece, divide
 
 _FADES_PER_SECOND = 50
 _PIECES_AT_ONCE = 16
@@ -37,26 +36,16 @@ def convert_recording(
             yield body
 
 
-converted_pieces = convert_recording
-
-
-def speak(
-    converter: ConversionModel, wave: Floats, source: Features, cepstra: Floats, how: Rendering
-) -> Floats:
-    """Render one utterance as loud as it came in and, unless its tempo changes, as long."""
-    rendered = converter.render(wave, source, cepstra, how)
-    if not how.target_tempo:
-        rendered = np.pad(rendered[: len(wave)], (0, max(0, len(wave) - len(rendered))))
-    rendered = resample(rendered, converter.target.rate, converter.target.output_rate)
-    level = rendered.std() if len(rendered) else 0
-    return rendered * (wave.std(dtype=float) / level if level > 0 else 0)
-
-
 def _convert(model: ConversionModel, how: Rendering, piece: Piece) -> Floats:
-    wave = piece.audio.wave
-    source = model.envelope.widened(piece.features(model.source))
-    source = model.mapping.restored(source, wave)
-    return speak(model, wave, source, model.mapping.convert(source), how)
+    """Speak a piece as loud as it came in and, unless its tempo changes, as long."""
+    wave, source = piece.audio.wave, piece.features(model.source)
+    restored = model.mapping.restored(model.envelope.widened(source), wave)
+    spoken = model.render(wave, source, model.mapping.convert(restored), how, restored)
+    if not how.target_tempo:
+        spoken = np.pad(spoken[: len(wave)], (0, max(0, len(wave) - len(spoken))))
+    spoken = resample(spoken, model.target.rate, model.target.output_rate)
+    level = spoken.std() if len(spoken) else 0
+    return spoken * (wave.std(dtype=float) / level if level > 0 else 0)
 
 
 def _in_phase(wave: Floats, start: int, tail: Floats) -> int:

@@ -9,23 +9,21 @@ import scipy.fft
 
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.compiled import kernel
-from hmmvc_core.speech.features import FRAMES_PER_SECOND, Analysis
-from hmmvc_core.speech.melcepstrum import hold_above, to_mcep
+from hmmvc_core.speech.features import DETAIL_STEP, FRAMES_PER_SECOND, Analysis
+from hmmvc_core.speech.melcepstrum import hold_above, to_log_spectrum, to_mcep
 
 _UNVOICED_F0_HZ = 500.0
 _COARSEST_F0_HZ = 192.0  # Every FFT holds three of its periods; a shorter one would be too coarse.
 _RECOVERY = -0.15  # The paper's q1.
 _SPECTRUM_FLOOR = 1e-12  # Under 16-bit noise; keeps digital silence from being an outlier.
+_DETAIL_SECONDS = 0.005  # The highest quefrency of the fine detail.
 _BLOCK_VALUES = 2**17  # A block of frames stays in the processor's cache.
 
 
 def envelope(wave: Floats, f0: Floats, analysis: Analysis) -> tuple[Floats, Floats]:
     """Return the (T, 1 + D) mel-cepstra and (T,) power of a waveform with (T,) F0 in Hz."""
     rate = analysis.rate
-    periods = rate / np.where(f0 > 0, f0, _UNVOICED_F0_HZ).astype(float)  # In samples.
-    centres = (np.arange(len(f0)) * rate / FRAMES_PER_SECOND + 0.501).astype(int)
-    # Each frame takes the shortest FFT that holds its window.
-    sizes = 2 ** np.ceil(np.log2(3 * np.maximum(periods, rate / _COARSEST_F0_HZ) + 4)).astype(int)
+    centres, periods, sizes = _windows(f0, rate)
     mcep, power = np.empty((len(f0), analysis.order + 1), np.float32), np.empty(len(f0))
     for size in np.unique(sizes):
         frames = np.flatnonzero(sizes == size)
@@ -36,6 +34,23 @@ def envelope(wave: Floats, f0: Floats, analysis: Analysis) -> tuple[Floats, Floa
             power[block] = (spectrum.sum(axis=1) - edges) / (size // 2)
             mcep[block] = to_mcep(hold_above(log_spectrum, analysis.bandwidth_hz, rate), analysis)
     return mcep, power
+
+
+def fine_detail(wave: Floats, f0: Floats, analysis: Analysis) -> Floats:
+    """Return what the mel-cepstra leave out of the envelope, as `Features.detail`."""
+    centres, periods, sizes = (each[::DETAIL_STEP] for each in _windows(f0, analysis.rate))
+    log_spectrum = _log_spectra(wave, centres, periods, sizes.max())
+    hold_above(log_spectrum, analysis.bandwidth_hz, analysis.rate)
+    smooth = to_log_spectrum(to_mcep(log_spectrum, analysis), analysis, log_spectrum.shape[1])
+    return scipy.fft.irfft(log_spectrum - smooth)[:, : int(_DETAIL_SECONDS * analysis.rate)].copy()
+
+
+def _windows(f0: Floats, rate: int) -> tuple[Ints, Floats, Ints]:
+    """Each frame's centre and period in samples, and the shortest FFT that holds its window."""
+    periods = rate / np.where(f0 > 0, f0, _UNVOICED_F0_HZ).astype(float)
+    centres = (np.arange(len(f0)) * rate / FRAMES_PER_SECOND + 0.501).astype(int)
+    sizes = 2 ** np.ceil(np.log2(3 * np.maximum(periods, rate / _COARSEST_F0_HZ) + 4)).astype(int)
+    return centres, periods, sizes
 
 
 def _log_spectra(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats:

@@ -1,7 +1,7 @@
 """What analysis yields, and the settings that it follows."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,8 @@ MAX_RATE = 48_000
 SPEECH_THRESHOLD_DB = -20.0
 TARGET_APERIODICITY_STEP = 16  # A converter learns its target's from every such frame,
 VOICE_APERIODICITY_STEP = 4  # and a voice its own.
+DETAIL_STEP = 16  # The envelope's fine detail is taken at every such frame.
+NO_DETAIL = np.zeros((0, 0), np.float32)
 PASSBAND = 0.9  # The share of the band that resamplers and lossy codecs leave intact.
 _CODEC_CUTOFF_HZ = 15_000.0
 F0_METHODS = "correlation", "dio", "harvest"
@@ -92,6 +94,8 @@ class Features:
     power_db: Floats  # (T,) against the mean power, for which long pauses do not count.
     aperiodicity: Floats  # (ceil(T / step), B) band aperiodicity in dB; no rows if step is 0.
     aperiodicity_step: int = 1
+    # (ceil(T / DETAIL_STEP), K) unwarped cepstra of what `mcep` leaves of the log envelope.
+    detail: Floats = field(default_factory=lambda: NO_DETAIL)
     bandwidth_hz: float = MAX_RATE  # Above it, the envelope was held level.
     recording_level: float | None = None  # The `pitch_level` of a recording that this is part of.
 

@@ -4,13 +4,13 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.activity import frame_power, speaking_power
-from hmmvc_core.speech.features import FRAMES_PER_SECOND, MIN_RATE, Analysis, Features
+from hmmvc_core.speech.features import FRAMES_PER_SECOND, MIN_RATE, NO_DETAIL, Analysis, Features
 from hmmvc_core.speech.libraries import pyworld
 from hmmvc_core.speech.melcepstrum import to_log_spectrum
 
 ANALYSIS_RMS = 0.1  # All speech is brought to this level, so that its gain changes nothing.
 _BLOCK_FRAMES = 4000  # Bounds the memory that spectra take.
-_SYNTHESIS_F0_HZ = 35.0, 2000.0
+SYNTHESIS_F0_HZ = 35.0, 2000.0
 _SYNTHESIS_FFT_F0_HZ = 96.0  # Every FFT is long enough for it; a shorter one would be too coarse.
 
 
@@ -20,10 +20,11 @@ def analyse(
     """Analyse a mono waveform that is sampled at `analysis.rate`.
 
     Aperiodicity costs more than all the rest, so it is taken only at every
-    `aperiodicity_step`-th frame, and by default not at all. F0 is tracked unless it is given.
+    `aperiodicity_step`-th frame, and by default not at all. The envelope's fine detail comes with
+    it. F0 is tracked unless it is given.
     """
     # These load numba and SciPy, which synthesis does without.
-    from hmmvc_core.speech.envelope import envelope
+    from hmmvc_core.speech.envelope import envelope, fine_detail
     from hmmvc_core.speech.pitch import track_f0
 
     wave = levelled(wave, analysis.rate)
@@ -35,6 +36,7 @@ def analyse(
         power_db=(10 * np.log10(power / speaking_power(power))).astype(np.float32),
         aperiodicity=band_aperiodicity(wave, f0, analysis.rate, step=aperiodicity_step),
         aperiodicity_step=aperiodicity_step,
+        detail=fine_detail(wave, f0, analysis) if aperiodicity_step else NO_DETAIL,
         bandwidth_hz=analysis.bandwidth_hz,
     )
 
@@ -75,7 +77,7 @@ def synthesise(
         power_db: (T,) if given, each frame is scaled to this power, whatever its c0.
     """
     rate, n_frames = analysis.rate, len(f0)
-    f0 = np.where(f0 > 0, np.clip(f0, *_SYNTHESIS_F0_HZ), 0).astype(np.float64)
+    f0 = np.where(f0 > 0, np.clip(f0, *SYNTHESIS_F0_HZ), 0).astype(np.float64)
     # Each pulse has to fit in one FFT.
     fft_size = pyworld.get_cheaptrick_fft_size(rate, f0[f0 > 0].min(initial=_SYNTHESIS_FFT_F0_HZ))
     log_spectrum = to_log_spectrum(mcep.astype(np.float32), analysis, fft_size // 2 + 1)

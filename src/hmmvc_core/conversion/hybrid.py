@@ -1,0 +1,73 @@
+"""The default renderer: a synthetic voice at the target's pitch, and the recording in between.
+
+A vocoder does most harm where there is no voice: in consonants, breaths and pauses. Those have no
+pitch to move, so they can keep the recording's own waveform.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from hmmvc_core.arrays import Floats
+from hmmvc_core.conversion.colouring import Colouring
+from hmmvc_core.conversion.differential import Differential
+from hmmvc_core.conversion.regression import Ridge
+from hmmvc_core.conversion.renderer import Original, Renderer
+from hmmvc_core.parallel import Mapper, serial
+from hmmvc_core.speech.features import DETAIL_STEP, Analysis, Features
+from hmmvc_core.speech.synthesiser import Synthesiser
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Hybrid(Renderer):
+    """Synthesises the voiced frames, and filters the recording in the others."""
+
+    synthesiser: Synthesiser = field(default_factory=Synthesiser)
+    differential: Differential = field(default_factory=Differential)
+    detail: Ridge | None = None  # From a voiced frame's cepstra to what they leave out.
+    colouring: Colouring | None = None  # The synthesiser's.
+
+    @classmethod
+    def fit(
+        cls,
+        natural: Sequence[Features],
+        trials: Sequence[Features],
+        analysis: Analysis,
+        mapper: Mapper = serial,
+    ) -> Self:
+        """Learn from the target's recordings, and from some converted utterances."""
+        examples = [_example(utterance) for utterance in natural if len(utterance.detail)]
+        plain = cls(detail=Ridge.fit(examples) if examples else None)
+        return replace(plain, colouring=Colouring.measure(plain, trials, analysis, mapper))
+
+    def render(self, utterance: Features, analysis: Analysis, original: Original | None) -> Floats:
+        if original is None:
+            return self._synthesised(utterance, analysis)
+        kept = (utterance.f0 == 0) & (original.features.f0 == 0)
+        band_hz = original.features.bandwidth_hz  # Noise fills in what the recording lacks.
+        wave = self._synthesised(utterance, analysis, noise_above_hz=np.where(kept, band_hz, -1))
+        own = self.differential.filtered(
+            original, utterance, analysis, np.flatnonzero(kept), below_hz=band_hz
+        )
+        return wave[: len(own)] + own
+
+    def _synthesised(
+        self, utterance: Features, analysis: Analysis, noise_above_hz: Floats | None = None
+    ) -> Floats:
+        asked = self.colouring.undone(utterance) if self.colouring else utterance
+        return self.synthesiser.synthesise(
+            f0=asked.f0,
+            mcep=asked.mcep,
+            aperiodicity=asked.aperiodicity,
+            analysis=analysis,
+            power_db=asked.power_db,
+            detail=self.detail.predict(utterance.cepstra) if self.detail else None,
+            noise_above_hz=noise_above_hz,
+        )
+
+
+def _example(utterance: Features) -> tuple[Floats, Floats]:
+    voiced = (utterance.speech & (utterance.f0 > 0))[::DETAIL_STEP]
+    return utterance.cepstra[::DETAIL_STEP][voiced], utterance.detail[voiced]

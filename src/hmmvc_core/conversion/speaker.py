@@ -1,0 +1,97 @@
+"""What makes up the target's voice, beside the mapping of its spectrum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from hmmvc_core.arrays import Floats
+from hmmvc_core.conversion.excitation import Excitation
+from hmmvc_core.conversion.prosody import Pitch, duration_ratio
+from hmmvc_core.conversion.rendering import Rendering
+from hmmvc_core.conversion.variance import GlobalVariance, with_cepstra
+from hmmvc_core.mapping.base import Pair, Training
+from hmmvc_core.mapping.sampling import subsample, subsample_utterances
+from hmmvc_core.speech.features import Features
+
+# These parts have few parameters, so a sample of the training data serves.
+_PITCH_FRAMES = 100_000
+_AS_TRAINED = Rendering()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Speaker:
+    """Predicts every feature of the target but the spectrum, and restores that one's variance."""
+
+    variance: GlobalVariance
+    excitation: Excitation
+    pitch: Pitch | None  # None for a whisper.
+    duration_ratio: float
+
+    @classmethod
+    def fit(
+        cls,
+        training: Training,
+        sample: Sequence[Pair],
+        converted: Sequence[Floats],
+        *,
+        memorised: bool,
+    ) -> Self:
+        """Learn from the training data, and the cepstra that the mapping gives for a sample."""
+        sources = [pair.source for pair in sample]
+        # The same sentences show best what the mapping loses, unless their targets are assembled.
+        natural = [pair.target for pair in sample]
+        if training.recorded_targets:
+            natural = [*subsample_utterances(training.natural, sum(map(len, sources)))]
+        return cls(
+            variance=GlobalVariance.fit(
+                natural=natural,
+                converted=list(map(with_cepstra, sources, converted)),
+                memorised=memorised,
+            ),
+            excitation=Excitation.fit(sample, converted),
+            pitch=Pitch.fit(subsample(training.pairs, _PITCH_FRAMES), training.natural),
+            duration_ratio=duration_ratio(training.pairs),
+        )
+
+    def utterance(
+        self, source: Features, cepstra: Floats, how: Rendering = _AS_TRAINED
+    ) -> Features:
+        """Return every frame of the target's version of an utterance, given its mapped cepstra."""
+        power_db, voiced, aperiodicity = self.excitation.predict(source, cepstra)
+        if self.pitch is None:
+            f0 = np.zeros(len(source))
+        elif how.keep_melody:
+            f0 = self.pitch.transposed(source)
+        else:
+            f0 = voiced * self.pitch.convert(source)
+        smooth = replace(
+            with_cepstra(source, cepstra),
+            f0=f0 * 2 ** (how.pitch_shift / 12),
+            power_db=power_db - 10 * np.log10(np.mean(10 ** (power_db / 10))),
+            aperiodicity=aperiodicity * (f0 > 0)[:, None],
+            aperiodicity_step=1,
+        )
+        utterance = self.variance.restore(smooth)
+        if not how.target_tempo:
+            return utterance
+        n_frames = int(np.ceil(len(source) * self.duration_ratio))
+        return frames_at(utterance, np.linspace(0, len(source) - 1, n_frames))
+
+
+def frames_at(utterance: Features, positions: Floats) -> Features:
+    """Read an utterance at fractional frames. Pitch and voicing come from the nearest one."""
+    nearest, before = np.rint(positions).astype(int), positions.astype(int)
+    share = (positions - before)[:, None]
+
+    def between(frames: Floats) -> Floats:
+        return (1 - share) * frames[before] + share * frames.take(before + 1, axis=0, mode="clip")
+
+    return replace(
+        utterance,
+        f0=utterance.f0[nearest],
+        aperiodicity=utterance.aperiodicity[nearest],
+        mcep=between(utterance.mcep),
+        power_db=between(utterance.power_db[:, None])[:, 0],
+    )
