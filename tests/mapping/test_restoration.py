@@ -84,12 +84,13 @@ def test_the_enhancer_undoes_what_was_done_to_a_waveform(enhancer, waves, spoil,
 
 
 def test_silent_padding_does_not_hide_the_noise(enhancer, waves):
+    def gains_db(wave):
+        heard = analysed(wave)
+        return bands.band_levels(enhancer.enhanced(heard)) - bands.band_levels(heard)
+
     noisy, frames = in_noise(waves[0], np.random.default_rng(0)), 600
-    plain = enhancer.enhanced(analysed(noisy))
-    padded = enhancer.enhanced(analysed(np.pad(noisy, frames * RATE // 200)))
-    inside = slice(frames, frames + len(plain))
-    unpadded = replace(plain, mcep=padded.mcep[inside], power_db=padded.power_db[inside])
-    assert distance(unpadded, plain) < 1
+    padded = gains_db(np.pad(noisy, frames * RATE // 200))[frames:-frames]
+    assert np.abs(padded - gains_db(noisy)).mean() < 1
 
 
 def test_the_enhancer_leaves_an_unseen_clean_sentence_alone(enhancer, waves):
