@@ -18,6 +18,7 @@ _HEADINGS = {
     "test_logprob": "log prob.",
     "mcd_db": "MCD dB",
     "audio_mcd_db": "audio MCD",
+    "voice_distance": "voice dist.",
     "audio_gv_ratio": "variance",
     "f0_error_cent": "F0 cents",
     "wer": "word errors",
@@ -39,6 +40,7 @@ def print_summary(experiment: Experiment, output: Path) -> None:
                     warnings.print(f"Warning: {remark}", style="yellow")
         console.print()
         console.print(_scores(folder / "metrics.csv"))
+        console.print(f"\n{(folder / 'verdict.txt').read_text('utf-8')}", soft_wrap=True)
         for name, label in _FILES.items():
             if (folder / name).exists():
                 console.print(f"{label:<7}{folder / name}", soft_wrap=True)

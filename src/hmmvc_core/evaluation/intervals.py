@@ -60,7 +60,7 @@ def grid_interval(totals: Floats, weights: Floats) -> Interval:
     mean = float(totals.sum() / weights.sum())
     sums = np.array([totals, weights])
     if not weights.all():  # A level without any value must not use up draws.
-        sums = sums[np.ix_([0, 1], *map(np.unique, np.nonzero(weights)))]
+        sums = sums[np.ix_(np.arange(2), *map(np.unique, np.nonzero(weights)))]
     sizes = sums.shape[1:]
     if max(sizes) == 1:
         return Interval(mean)

@@ -12,7 +12,7 @@ from hmmvc_core.corpus.names import distinct, only
 from hmmvc_core.corpus.parallel_corpus import ParallelCorpus
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.methods import SETTINGS, Method, find_method
-from hmmvc_core.plan.evaluation import Evaluation, Inputs, System, plan_report
+from hmmvc_core.plan.evaluation import Evaluation, Inputs, System
 from hmmvc_core.plan.job import Job
 from hmmvc_core.plan.planner import (
     Planner,
@@ -21,6 +21,7 @@ from hmmvc_core.plan.planner import (
     spelt,
     varied,
 )
+from hmmvc_core.plan.report import plan_report
 from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis
 
 

@@ -1,6 +1,5 @@
 """The jobs that score a speaker's systems and baselines, and the report that gathers them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,6 @@ from hmmvc_core.plan.job import Job
 from hmmvc_core.plan.planner import Planner
 from hmmvc_core.speech.features import SCORING, Analysis
 
-EXAMPLES = 3  # Test sentences that a report plays.
 _BASELINE_SENTENCES = 8  # Without judges, these show the gap, and more would only cost time.
 
 Inputs = dict[str, list[Job]]  # By role.
@@ -90,42 +88,3 @@ class Evaluation:
             judge={"name": judge, **judges.identity(judge, recogniser)},
             transcripts=self.transcripts if judge == "wer" else {},
         )
-
-
-def plan_report(
-    planner: Planner,
-    rule: str,
-    title: str,
-    systems: Sequence[System],
-    test_sets: Sequence[Evaluation],
-    **page: Any,
-) -> Job:
-    """Plan a report. Each system's `inputs` say which files of each of its inputs are its own."""
-    inputs: dict[str, dict[str, tuple[int, Job]]] = {}
-
-    def places(role: str, jobs: list[Job]) -> list[int]:
-        known = inputs.setdefault(role, {})
-        return [known.setdefault(job.name, (len(known), job))[0] for job in jobs]
-
-    entries = [
-        only(vars(system), ["name", "role", "settings"])
-        | {"inputs": {role: places(role, jobs) for role, jobs in system.jobs.items()}}
-        for system in systems
-    ]
-    examples = {
-        each.name: {stem: each.transcripts.get(stem) for stem in each.stems[:EXAMPLES]}
-        for each in test_sets
-    }
-    return planner.add(
-        rule,
-        title,
-        files={
-            f"{each.name}/{side}/{stem}": file
-            for each in test_sets
-            for side, files in (("source", each.sources), ("target", each.references))
-            for stem, file in only(files, examples[each.name]).items()
-        },
-        inputs={role: [job for _, job in jobs.values()] for role, jobs in inputs.items()},
-        systems=entries,
-        page={"examples": examples, "config": planner.shared_names.config, **page},
-    )

@@ -7,7 +7,7 @@ from hmmvc_core.config.fields import Point, points
 from hmmvc_core.config.settings import Config, Synthesis
 from hmmvc_core.corpus.labelled_corpus import LabelledCorpus
 from hmmvc_core.corpus.names import distinct, only
-from hmmvc_core.plan.evaluation import Evaluation, Inputs, System, plan_report
+from hmmvc_core.plan.evaluation import Evaluation, Inputs, System
 from hmmvc_core.plan.job import Job
 from hmmvc_core.plan.planner import (
     Planner,
@@ -16,6 +16,7 @@ from hmmvc_core.plan.planner import (
     spelt,
     varied,
 )
+from hmmvc_core.plan.report import plan_report
 from hmmvc_core.speech.features import VOICE_APERIODICITY_STEP
 
 _PENALTIES = "mdl", "threshold"

@@ -1,85 +1,85 @@
 """What a report shows. `report.render.render` turns it into files.
 
-Pass whatever there is: the report thins, shortens and caps all of it to stay small.
+Pass whatever there is: the report thins and shortens it to stay small.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from hmmvc_core.arrays import Floats, Ints
-from hmmvc_core.evaluation.results import Result
+from hmmvc_core.evaluation.results import Result, Setting
+from hmmvc_core.report.study import Study
+from hmmvc_core.speech.audio import Audio
 
-# The page has room for no more, so there is no need to read more.
-MAX_EXAMPLES = 4
-MAX_CLIPS = 6  # Of one example. Beyond it, those before the last are left out.
+if TYPE_CHECKING:
+    from hmmvc_core.arhmm.trees import Branch
+
 OWN_TREES = "autoregressive"  # The `trees` setting of a voice that reuses no other model's trees.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Clip:
-    """One version of a sentence."""
+class Example:
+    """One test sentence to hear."""
 
-    label: str  # "Source", a system's name or "Target".
-    wave: Floats
-    rate: int
-    f0: Floats | None = None  # (T,) in Hz, in frames of 5 ms; 0 where unvoiced.
+    stem: str
+    speakers: Setting = None  # As in its systems' settings.
+    transcript: str | None = None
+    source: Audio | None = None
+    target: Audio | None = None
+    is_paired: bool = True  # Whether the target says this sentence, and not another.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Example:
-    """One sentence to hear and to look into."""
+class Inspection:
+    """How one converter sees one sentence."""
 
-    stem: str
-    transcript: str | None = None
-    clips: Sequence[Clip] = ()
-    posteriors: Floats | None = None  # (T, K) state posteriors of the source.
+    system: str
+    example: Example
+    posteriors: Floats | None = None  # (T, K) of the states, given the source.
+    transition: Floats | None = None  # (K, K)
     path: Ints | None = None  # (L, 2) aligned source and target frames.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curve:
-    """One quantity after each training iteration."""
+    """One quantity at each training iteration."""
 
-    title: str  # Such as "Baum-Welch, 30 states".
-    quantity: str  # Such as "nats a frame".
+    title: str  # Such as "Baum-Welch".
+    system: str
     values: Sequence[float] | Floats
+    quantity: str = "Log probability (nats/frame)"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Node:
-    """A split, or a leaf if it has no question."""
+class NamedTree:
+    """One decision tree of the leading voice."""
 
-    frames: float
-    question: str | None = None
-    gain: float = 0.0  # In nats.
-    yes: int = -1  # The children's places in `TreeView.nodes`.
-    no: int = -1
-
-
-@dataclass(frozen=True, kw_only=True)
-class TreeView:
-    """One decision tree of the main voice."""
-
-    name: str  # Such as "cepstra, state 3".
-    nodes: Sequence[Node]  # The root comes first.
+    name: str  # Such as "Spectrum, state 3".
+    root: "Branch"
+    unit: str = "frame"  # What its nodes count.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Contents:
-    """Everything that one report shows.
+    """Everything that one report shows."""
 
-    Results with a `leaves` setting are voices. Those whose `trees` is `OWN_TREES` form the curve
-    of the clustering plot, on which an `mdl_factor` of 1 is the MDL point; the others are marked
-    as reused-tree baselines. An utterance's `test_logprob` is per frame, and `frames` weighs it.
-    """
-
-    results: Sequence[Result]  # At least one; the first is the main system.
+    study: Study
     title: str = ""  # Such as "slt to bdl".
+    is_voice: bool = False
     examples: Sequence[Example] = ()
+    # Reads a result's audio of these stems, as far as it has any. Not every result is asked.
+    speech: Callable[[Result, Sequence[str]], Mapping[str, Audio]] = lambda result, stems: {}
+    inspection: Inspection | None = None
     curves: Sequence[Curve] = ()
-    trees: Sequence[TreeView] = ()
+    trees: Sequence[NamedTree] = ()
     remarks: Sequence[str] = ()  # Warnings, such as pairs that were left out.
+    train_seconds: Mapping[str, float] = field(default_factory=dict)  # By system.
+    moves_pitch: bool = False  # Whether the user asked for another pitch than the target's.
     synthetic: bool = False  # Whether the corpus is synthetic speech.
     scoring_rate: int | None = None  # In Hz.
+    judges: Mapping[str, str] = field(default_factory=dict)  # Their models, by score.
+    other_reports: Mapping[str, str] = field(default_factory=dict)  # Relative paths, by title.
+    other_files: Mapping[str, bytes] = field(default_factory=dict)  # To put beside the page.
     config: str = ""  # YAML.
     versions: Mapping[str, str] = field(default_factory=dict)

@@ -5,7 +5,7 @@ import csv
 import io
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import jinja2
@@ -16,6 +16,7 @@ from hmmvc_core.evaluation.intervals import Interval
 MISSING = "\N{EN DASH}"
 _FORMULA_STARTS = "=", "+", "-", "@"
 _HEADING_WIDTH = 16
+_MAX_COLUMNS = 5  # Of numbers, in a table on a page.
 _LATEX = str.maketrans(
     {special: "\\" + special for special in "&%$#_{}"}
     | {special: "{" + special + "}" for special in "[*`"}  # Each can join what precedes it.
@@ -28,6 +29,8 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         '"': r"\texttt{\char34}",
         "\N{MINUS SIGN}": "$-$",
+        "“": "``",
+        "”": "''",
         MISSING: "--",
     }
 )
@@ -39,19 +42,34 @@ class Cell:
 
     text: str
     detail: str = ""  # In smaller type.
-    mark: str = ""  # "better" or "worse"; either is set in bold.
+    mark: str = ""  # "better", "worse" or "ours"; each is set in bold.
+    note: str = ""  # Under the detail.
 
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    """A table for a page and for a paper."""
+    """A table for a page and for a paper. Its first column names the rows."""
 
     name: str  # The stem of its LaTeX file.
     title: str
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    n_text_columns: int = 1  # The rest hold numbers.
+
+    def narrowed(self) -> list["Table"]:
+        """The same as tables that fit a sheet of paper, each with the first column."""
+        n_parts = -(-(len(self.header) - 1) // _MAX_COLUMNS)
+        parts = [[0, *part] for part in np.array_split(range(1, len(self.header)), n_parts)]
+        return [
+            replace(
+                self,
+                name=self.name + f"-{index + 1}" * (index > 0),
+                caption="" if index else self.caption,
+                header=[self.header[i] for i in columns],
+                rows=[[row[i] for i in columns] for row in self.rows],
+            )
+            for index, columns in enumerate(parts)
+        ]
 
 
 def number(value: float, digits: int, *, signed: bool = False) -> str:
@@ -67,13 +85,13 @@ def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else number(np.floor(1000 * p + 1e-9) / 1000, 3)
 
 
-def interval_cell(interval: Interval, digits: int, *, signed: bool = False, mark: str = "") -> Cell:
+def interval_cell(interval: Interval, digits: int, *, signed: bool = False) -> Cell:
     """A mean, with its interval if it has one."""
     mean, low, high = (
         number(value, digits, signed=signed)
         for value in (interval.mean, interval.low, interval.high)
     )
-    return Cell(mean, "" if low == MISSING else f"{low} to {high}", mark)
+    return Cell(mean, "" if low == MISSING else f"{low} to {high}")
 
 
 def one_line(text: object, limit: int = 300) -> str:
@@ -87,6 +105,11 @@ def one_line(text: object, limit: int = 300) -> str:
 def counted(count: int, noun: str) -> str:
     """Return, say, "1 seed" or "2 seeds"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(items: Sequence[str], conjunction: str = "and") -> str:
+    """Return, say, "a, b and c"."""
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -110,7 +133,7 @@ def _csv_field(value: object) -> object:
 def to_latex(table: Table, warning: str) -> bytes:
     """Write a table environment for booktabs and graphicx, with any warning in its caption."""
     caption = ". ".join(filter(None, [warning, table.title, table.caption]))
-    alignment = "l" * table.n_text_columns + "r" * (len(table.header) - table.n_text_columns)
+    alignment = "l" + "r" * (len(table.header) - 1)
     lines = [
         r"\begin{table}",
         r"\centering",
@@ -134,9 +157,9 @@ def _latex_heading(title: str, side: str) -> str:
 
 
 def _latex_cell(cell: Cell, side: str) -> str:
-    text, detail = (one_line(part).translate(_LATEX) for part in (cell.text, cell.detail))
+    text, *small = (one_line(x).translate(_LATEX) for x in (cell.text, cell.detail, cell.note))
     text = rf"\textbf{{{text}}}" if cell.mark else text
-    return _stacked([text, rf"\scriptsize {detail}"] if detail else [text], side, anchor="t")
+    return _stacked([text, *(rf"\scriptsize {line}" for line in small if line)], side, anchor="t")
 
 
 def _stacked(lines: Sequence[str], side: str, anchor: str) -> str:
@@ -164,6 +187,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     environment.filters.update(one_line=one_line, counted=counted)
     return environment
 

@@ -66,7 +66,7 @@ def ranking_plot(
     *,
     axis: str,
     warning: str,
-    decorate: Callable[[Axes], None],
+    decorate: Callable[[Axes], None] = lambda axes: None,
 ) -> Plot:
     """Plot one named interval a row, from the top down. `decorate` may add to the axes."""
     labels = [wrapped(label) for label in intervals]

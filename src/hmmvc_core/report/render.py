@@ -1,52 +1,75 @@
 """A report's contents as files."""
 
-from hmmvc_core.report import tables
-from hmmvc_core.report.conditions import compare, pool
-from hmmvc_core.report.contents import Contents
-from hmmvc_core.report.formats import interval_cell, to_html, to_latex
-from hmmvc_core.report.pictures import curve_view, example_views
-from hmmvc_core.report.sweeps import find_sweeps, plot_sweep
-from hmmvc_core.report.trees import questions_table
-from hmmvc_core.report.verdict import verdict
+import numpy as np
 
-_MAX_CURVES = 12
+from hmmvc_core.report import standings, tables
+from hmmvc_core.report.charts import curve_chart, inspection_charts
+from hmmvc_core.report.clips import playlist
+from hmmvc_core.report.conditions import describe
+from hmmvc_core.report.contents import Contents
+from hmmvc_core.report.formats import to_html, to_latex
+from hmmvc_core.report.metrics import JUDGED, PREDICTIONS
+from hmmvc_core.report.ranking import ranking_data
+from hmmvc_core.report.spreadsheets import csv_files
+from hmmvc_core.report.sweeps import find_sweeps, plot_ranking, plot_sweep
+from hmmvc_core.report.trees import questions_table, trees_data
+from hmmvc_core.report.verdict import verdict
 
 
 def render(contents: Contents) -> dict[str, bytes]:
     """Return the report's files by relative name. The same contents give the same bytes.
 
-    There are always report.html, metrics.csv, scores.csv, intervals.csv, comparisons.csv and
-    tables/metrics.tex. Other tables/*.tex and figures/*.pdf appear if they have anything to show.
+    There are always report.html, verdict.txt, metrics.csv, scores.csv, intervals.csv,
+    comparisons.csv and tables/metrics.tex. The other files appear if they have anything to show.
     """
-    conditions = pool(contents.results)
-    main, comparisons = conditions[0], compare(conditions)
+    study = contents.study
+    by_speakers = tables.speaker_pair_tables(study)
     candidates = (
-        tables.scores_table(conditions),
-        tables.comparisons_table(comparisons),
-        tables.systems_table(contents.results),
-        tables.worst_table(contents.results[0]),
+        tables.scores_table(study),
+        tables.comparisons_table(study),
+        *by_speakers,
+        tables.systems_table(study),
+        tables.worst_table(study),
         questions_table(contents.trees),
     )
     filled = {table.name: table for table in candidates if table.rows}
     warning = "Synthetic speech" if contents.synthetic else ""
-    plots = [plot_sweep(sweep, warning) for sweep in find_sweeps(conditions)]
-    curves = [curve for curve in contents.curves if len(curve.values) > 1]
+    plots = [plot_sweep(sweep, warning) for sweep in find_sweeps(study)]
+    judgement = verdict(contents)
+    answer = [[judgement.headline, *judgement.reasons], standings.standings(study)]
+    if len(study.having("system")) > 1:
+        answer.reverse()  # The leader must be named before it is judged.
+    answer = list(
+        filter(None, [*answer, judgement.causes and ["Likely cause:", *judgement.causes]])
+    )
+    files = {
+        **csv_files(study),
+        **contents.other_files,
+        **{f"tables/{name}.tex": to_latex(table, warning) for name, table in filled.items()},
+        **{f"figures/{plot.name}.pdf": plot.pdf for plot in plots + plot_ranking(study, warning)},
+    }
+    curves = [curve for curve in contents.curves if np.isfinite(curve.values).sum() > 1]
     page = to_html(
         "report.html",
         contents=contents,
-        verdict=verdict(main, comparisons),
-        figures={
-            metric: interval_cell(estimate.interval, min(metric.digits, 2 if metric.unit else 3))
-            for metric, estimate in main.estimates.items()
-        },
+        study=study,
+        settings=describe({k: v for k, v in study.leader.settings.items() if k != "method"}),
+        verdict=judgement,
+        answer=answer,
+        scope=standings.scope(study),
+        cautions=standings.cautions(study),
+        predictions=PREDICTIONS if set(JUDGED) & set(study.metrics) else "",
+        testing=tables.TESTING,
+        scorecards=tables.scorecards(study, is_voice=contents.is_voice),
+        ranking=ranking_data(study) if len(study.ranked) > 1 and study.metrics else None,
+        playlist=playlist(contents),
         tables=filled,
+        by_speakers=by_speakers,
         plots=plots,
-        examples=example_views(contents.examples),
-        curves=[curve_view(curve) for curve in curves[:_MAX_CURVES]],
+        charts=inspection_charts(contents.inspection) if contents.inspection else {},
+        curves=[(curve, curve_chart(curve)) for curve in curves],
+        trees=trees_data(contents.trees),
+        files=list(files),
     )
-    return {
-        "report.html": page,
-        **tables.csv_files(contents.results, conditions, comparisons),
-        **{f"tables/{name}.tex": to_latex(table, warning) for name, table in filled.items()},
-        **{f"figures/{plot.name}.pdf": plot.pdf for plot in plots},
-    }
+    text = "".join(" ".join(paragraph) + "\n" for paragraph in answer)
+    return {"report.html": page, "verdict.txt": text.encode(), **files}

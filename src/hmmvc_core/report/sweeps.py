@@ -1,18 +1,22 @@
-"""Scores against training size, states and leaves."""
+"""Plots of scores against the settings that a sweep varies."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass
 from functools import partial
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hmmvc_core.arrays import Floats
+from hmmvc_core.evaluation.intervals import Interval
+from hmmvc_core.report import metrics
 from hmmvc_core.report.conditions import Condition, describe
 from hmmvc_core.report.contents import OWN_TREES
-from hmmvc_core.report.formats import one_line
-from hmmvc_core.report.metrics import DISTORTION, LOG_PROBABILITY, Metric
+from hmmvc_core.report.metrics import JUDGED, PREDICTIONS, Metric
+from hmmvc_core.report.study import Study
+from hmmvc_core.report.tables import label
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,9 +26,12 @@ if TYPE_CHECKING:
 _MAX_LINES = 12
 _MAX_POINTS = 100
 _MAX_TICKS = 9
-_LABEL_LENGTH = 30
+_MAX_RANKED = 40
 _DODGE = 0.03  # The share of the axis over which the points at one setting are spread.
-_AXES = {"train_pairs": "Training pairs", "states": "States", "leaves": "Leaves"}
+_AXES = {"train_pairs": "Training pairs"}
+_FILE_NAMES = {"train_pairs": "training_size"}
+_TREE_SETTINGS = "trees", "mdl_factor", "threshold", "leaves"
+_PLOTTED = metrics.DISTORTION, metrics.AUDIO_DISTORTION, metrics.VOICE_DISTANCE, *JUDGED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,57 +43,112 @@ class Sweep:
     metric: Metric
     lines: dict[str, list[Condition]]
     marks: Sequence[tuple[str, Condition]] = ()
+    rivals: Sequence[tuple[str, Interval]] = ()
+
+    @property
+    def axis(self) -> str:
+        return _AXES.get(self.setting, self.setting.replace("_", " ").capitalize())
 
     def points(self, conditions: Sequence[Condition]) -> Any:
         """Return (4, N) settings in rising order, with their means and their intervals' ends."""
-        intervals = [(each, each.estimates[self.metric].interval) for each in conditions]
-        rows = sorted((c.settings[self.setting], i.mean, i.low, i.high) for c, i in intervals)
+        rows = sorted(
+            (each.settings[self.setting], *astuple(self.metric.shown(each.means[self.metric])))
+            for each in conditions
+        )
         return np.array(rows[:: -(-len(rows) // _MAX_POINTS)], np.float64).T
 
 
-def find_sweeps(conditions: Sequence[Condition]) -> list[Sweep]:
+def find_sweeps(study: Study) -> list[Sweep]:
     """Return the sweeps that the conditions make up."""
+    systems = [each for each in study.conditions if each.role == "system"]
+    settings = dict.fromkeys(key for each in systems for key in each.settings)
     sweeps = [
-        Sweep(name=name, setting=setting, metric=DISTORTION, lines=lines)
-        for name, setting in [("training_size", "train_pairs"), ("states", "states")]
-        if (lines := _lines(_having(conditions, setting, DISTORTION), setting))
-    ]
-    if len(voices := _having(conditions, "leaves", LOG_PROBABILITY)) > 1:
-        own = [each for each in voices if each.settings.get("trees", OWN_TREES) == OWN_TREES]
-        marks = [("MDL point", each) for each in own if each.settings.get("mdl_factor") == 1]
-        marks += [(f"Reused trees: {each.name}", each) for each in voices if each not in own]
-        sweeps.append(
-            Sweep(
-                name="clustering",
-                setting="leaves",
-                metric=LOG_PROBABILITY,
-                lines={"Autoregressive clustering": own} if own else {},
-                marks=marks[:_MAX_LINES],
-            )
+        Sweep(
+            name=_file_name(_FILE_NAMES.get(setting, setting), metric, metrics.DISTORTION),
+            setting=setting,
+            metric=metric,
+            lines=lines,
+            rivals=[
+                (label(study, rival), metric.shown(rival.means[metric]))
+                for rival in study.having("rival")[:_MAX_LINES]
+                if metric in rival.means
+            ],
         )
-    return sweeps
+        for setting in settings
+        if setting not in _TREE_SETTINGS
+        for metric in _PLOTTED
+        if (lines := _lines(_having(systems, setting, metric), setting))
+    ]
+    return [*sweeps, *_clustering(systems)]
 
 
 def plot_sweep(sweep: Sweep, warning: str) -> "Plot":
     """Draw a sweep."""
-    from hmmvc_core.report.plotting import plot
+    from hmmvc_core.report.plotting import plot, wrapped
 
     caption = (
-        f"{sweep.metric.title} against {_AXES[sweep.setting].lower()}. The bars are 95% intervals; "
-        "they can overlap where a paired comparison is clear."
+        f"{sweep.metric.title} against {sweep.axis.lower()}, with 95% intervals. {sweep.metric.aim}"
     )
+    if sweep.metric in JUDGED:
+        caption += f" {PREDICTIONS}"
     if len(sweep.lines) > _MAX_LINES:
         caption += f" These are the first {_MAX_LINES} of {len(sweep.lines)} lines."
-    height = 3.4 + 0.1 * (min(len(sweep.lines), _MAX_LINES) + len(sweep.marks))  # For the legend.
-    return plot(sweep.name, caption, partial(_draw, sweep), warning=warning, height=height)
+    labels = [*list(sweep.lines)[:_MAX_LINES], *(name for name, _ in (*sweep.marks, *sweep.rivals))]
+    labels = list(map(wrapped, labels))
+    height = 3.4 + 0.09 * sum(each.count("\n") + 1 for each in labels)  # For the legend.
+    return plot(sweep.name, caption, partial(_draw, sweep, labels), warning=warning, height=height)
+
+
+def plot_ranking(study: Study, warning: str) -> list["Plot"]:
+    """The ranking for a paper, if there is more to it than two of our systems."""
+    if not study.metric or (len(study.ranked) < 3 and not study.having("rival")):
+        return []
+    from hmmvc_core.report.plotting import ranking_plot
+
+    plots = []
+    for metric in dict.fromkeys([study.metric, *JUDGED]):
+        ranked = [each for each in study.ranking(metric) if not each.is_baseline]
+        shown = [each for i, each in enumerate(ranked) if i < _MAX_RANKED or each.role == "rival"]
+        if shown:
+            intervals = {label(study, each): metric.shown(each.means[metric]) for each in shown}
+            name = _file_name("ranking", metric, study.metric)
+            plots.append(ranking_plot(name, "", intervals, axis=metric.heading, warning=warning))
+    return plots
+
+
+def _file_name(stem: str, metric: Metric, usual: Metric) -> str:
+    return stem if metric is usual else f"{stem}_{metric.key}"
+
+
+def _clustering(systems: Sequence[Condition]) -> Iterator[Sweep]:
+    """Voices against their number of leaves, with the MDL point and reused trees marked."""
+    for metric in (metrics.LOG_PROBABILITY, *JUDGED):
+        voices = _having(systems, "leaves", metric)
+        if len({tuple(map(each.settings.get, _TREE_SETTINGS)) for each in voices}) < 2:
+            continue
+        own = [each for each in voices if each.settings.get("trees", OWN_TREES) == OWN_TREES]
+        marks = [("MDL point", each) for each in own if each.settings.get("mdl_factor") == 1]
+        marks += [(f"Reused trees: {each.name}", each) for each in voices if each not in own]
+        lines = defaultdict(list)
+        for each in own:
+            rest = {key: value for key, value in each.settings.items() if key not in _TREE_SETTINGS}
+            lines[describe(rest) or "Autoregressive clustering"].append(each)
+        yield Sweep(
+            name=_file_name("clustering", metric, metrics.LOG_PROBABILITY),
+            setting="leaves",
+            metric=metric,
+            lines=dict(lines),
+            marks=marks[:_MAX_LINES],
+        )
 
 
 def _having(conditions: Sequence[Condition], setting: str, metric: Metric) -> list[Condition]:
     return [
-        condition
-        for condition in conditions
-        if isinstance(condition.settings.get(setting), int | float | np.number)
-        and metric in condition.estimates
+        each
+        for each in conditions
+        if isinstance(value := each.settings.get(setting), int | float | np.number)
+        and not isinstance(value, bool)
+        and metric in each.means
     ]
 
 
@@ -97,50 +159,55 @@ def _lines(conditions: Sequence[Condition], setting: str) -> dict[str, list[Cond
         by_method[condition.settings.get("method")].append(condition)
     lines = defaultdict(list)
     for members in by_method.values():
-        varied = {setting}
-        # By default a method's size follows the amount of data, which still makes one line.
-        is_one_each = len({member.settings[setting] for member in members}) == len(members)
-        if is_one_each and len({member.settings.get("states") for member in members}) > 1:
-            varied.add("states")
+        varied = {setting, "leaves"}
+        # By default a model's size follows the data and the other settings. That is still one line.
+        if len({member.settings[setting] for member in members}) == len(members):
+            sizes = ("states", "mdl_factor")
+            varied |= {key for key in sizes if len({m.settings.get(key) for m in members}) > 1}
         for member in members:
             fixed = {key: value for key, value in member.settings.items() if key not in varied}
             lines[describe(fixed)].append(member)
-    return {label: members for label, members in lines.items() if len(members) > 1}
+    return {
+        name: members
+        for name, members in lines.items()
+        if len({member.settings[setting] for member in members}) > 1
+    }
 
 
-def _draw(sweep: Sweep, axes: "Axes") -> None:
-    handles, labels, positions = [], [], set()
-    lines = list(sweep.lines.items())[:_MAX_LINES]
-    for place, (label, conditions) in enumerate(lines):
-        x, mean, low, high = sweep.points(conditions)
+def _draw(sweep: Sweep, labels: Sequence[str], axes: "Axes") -> None:
+    lines = [sweep.points(each) for each in list(sweep.lines.values())[:_MAX_LINES]]
+    marks = [sweep.points([condition]) for _, condition in sweep.marks]
+    positions = np.unique(np.concatenate([points[0] for points in lines + marks]))
+    axes.set_xscale("log" if positions[0] > 0 else "linear")
+    scale = axes.xaxis.get_transform()
+    span = np.ptp(scale.transform(positions))
+
+    handles = []
+    for place, (x, mean, low, high) in enumerate(lines):
         # Side by side, or one line's bars would hide another's.
-        dodged = x * (x[-1] / x[0]) ** (_DODGE * ((place + 0.5) / len(lines) - 0.5))
-        (line,) = axes.plot(dodged, mean, marker="o")
-        axes.vlines(dodged, low, high, color=line.get_color(), alpha=0.45, linewidth=1)
-        handles.append(line)
-        labels.append(label)
-        positions.update(x)
-    for (label, condition), marker in zip(sweep.marks, cycle("os^Dv")):
-        x, mean, _, _ = sweep.points([condition])
+        offset = _DODGE * span * ((place + 0.5) / len(lines) - 0.5)
+        dodged = scale.inverted().transform(scale.transform(x) + offset)
+        handles += axes.plot(dodged, mean, marker="o")
+        axes.vlines(dodged, low, high, color=handles[-1].get_color(), alpha=0.45, linewidth=1)
+    for (x, mean, _, _), marker in zip(marks, cycle("os^Dv")):
         handles += axes.plot(x, mean, marker, markersize=10, fillstyle="none", markeredgewidth=1.6)
-        labels.append(label)
-        positions.update(x)
+    for (_, interval), dashes in zip(sweep.rivals, cycle(["--", ":", "-."])):
+        handles.append(axes.axhline(interval.mean, color="0.25", linestyle=dashes, linewidth=1.2))
+        if np.isfinite(interval.low):
+            axes.axhspan(interval.low, interval.high, color="0.25", alpha=0.08, linewidth=0)
 
-    axes.set_xscale("log")
-    ticks = _spaced(sorted(positions))
-    axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks])
+    ticks = positions[_spaced(scale.transform(positions), span / _MAX_TICKS)]
+    axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
     axes.minorticks_off()
     axes.grid()
-    axes.set(xlabel=_AXES[sweep.setting], ylabel=sweep.metric.heading)
-    labels = [one_line(label, _LABEL_LENGTH) for label in labels]
+    axes.set(xlabel=sweep.axis, ylabel=sweep.metric.heading)
     axes.figure.legend(handles, labels, loc="outside lower center", ncols=2)
 
 
-def _spaced(positions: Sequence[float]) -> list[float]:
-    """Those of the rising positions whose labels have room on a logarithmic axis."""
-    ratio = (positions[-1] / positions[0]) ** (1 / _MAX_TICKS)
-    ticks = [positions[0]]
-    for position in positions[1:]:
-        if position >= ticks[-1] * ratio:
-            ticks.append(position)
-    return ticks
+def _spaced(positions: Floats, room: float) -> list[int]:
+    """The indices of those rising positions whose labels have room."""
+    kept = [0]
+    for index, position in enumerate(positions[1:], 1):
+        if position >= positions[kept[-1]] + room:
+            kept.append(index)
+    return kept

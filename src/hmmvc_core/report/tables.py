@@ -1,156 +1,189 @@
-"""The report's tables: rounded for people, and in full as CSV."""
+"""The report's tables, rounded for people."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
-from hmmvc_core.evaluation.results import Result
-from hmmvc_core.report.conditions import REPLICATES, Comparison, Condition, Estimate
-from hmmvc_core.report.formats import MISSING, Cell, Table, interval_cell, number, to_csv
-from hmmvc_core.report.metrics import AUDIO_DISTORTION, DISTORTION, METRICS, Metric
+from hmmvc_core.evaluation.intervals import Interval
+from hmmvc_core.evaluation.significance import LEVEL
+from hmmvc_core.report import metrics
+from hmmvc_core.report.conditions import Condition
+from hmmvc_core.report.formats import MISSING, Cell, Table, joined, number, p_value
+from hmmvc_core.report.metrics import JUDGED, MAIN, PREDICTIONS, Metric
+from hmmvc_core.report.spreadsheets import summaries
+from hmmvc_core.report.study import Difference, Study
 
+TESTING = (
+    "p is from Wilcoxon's exact signed-rank test over the sentences, with Holm's correction for "
+    f"the number of pairs. A bold difference has p < {LEVEL} and an interval that excludes zero."
+)
 _N_WORST = 5
-_ESTIMATE_COLUMNS = "metric", "mean", "low", "high", "utterances"
+_MAX_RIVALS = 2  # Beside the leader and the baselines.
+_MAX_PAIRS = 120
 
 
-def csv_files(
-    results: Sequence[Result], conditions: Sequence[Condition], comparisons: Sequence[Comparison]
-) -> dict[str, bytes]:
-    """Return the CSV files by name."""
-    settings = _keys(result.settings for result in results)
-    scores = _keys(result.scores for result in results)
-    return {
-        "metrics.csv": to_csv(*_summaries(results)),
-        "scores.csv": to_csv(
-            ["system", *settings, "utterance", *scores],
-            (
-                [result.name, *map(result.settings.get, settings), *row]
-                for result in results
-                for row in zip(
-                    result.stems,
-                    *(result.scores.get(key, [None] * len(result.stems)) for key in scores),
-                    strict=True,
-                )
-            ),
-        ),
-        "intervals.csv": to_csv(
-            ["system", *_ESTIMATE_COLUMNS],
-            ([each.name, *row] for each in conditions for row in _fields(each.estimates)),
-        ),
-        "comparisons.csv": to_csv(
-            ["system", "reference", *_ESTIMATE_COLUMNS],
-            (
-                [each.condition.name, each.reference.name, *row]
-                for each in comparisons
-                for row in _fields(each.differences)
-            ),
-        ),
-    }
+def scorecards(study: Study, *, is_voice: bool) -> list[Table]:
+    """The leader between its baselines, with each score's meaning: main scores, then the rest."""
+    columns = [
+        *study.having("unconverted"),
+        study.leader,
+        *study.having("rival")[:_MAX_RIVALS],
+        *study.having("resynthesised"),
+    ]
+    leader = "Synthesised" if is_voice else "Converted"
+    leader = leader if len(study.ranked) == 1 else f"{leader} by {study.leader.name}"
+    titles = [leader if each is study.leader else label(study, each) for each in columns]
+    own = [metric for metric in study.metrics if metric in study.leader.grids]
+    first = [metric for metric in own if metric in MAIN] or own
+
+    def row(metric: Metric) -> list[Cell]:
+        cells = (
+            replace(metric.cell(each.means.get(metric)), mark="ours" * (each is study.leader))
+            for each in columns
+        )
+        return [Cell(metric.heading, f"{metric.meaning} {metric.aim}"), *cells]
+
+    parts = {"main": first, "more": [metric for metric in own if metric not in first]}
+    return [
+        Table(
+            name=name, title="Scores", caption="", header=["Score", *titles], rows=[*map(row, part)]
+        )
+        for name, part in parts.items()
+    ]
 
 
-def scores_table(conditions: Sequence[Condition]) -> Table:
-    """Each condition's scores and their intervals."""
-    metrics = _present([condition.estimates for condition in conditions])
-    resampled = ["test utterances"] + [
+def scores_table(study: Study) -> Table:
+    """Each condition's scores and their intervals, best first."""
+    resampled = ["test sentences"] + [
         plural
-        for key, plural in REPLICATES.items()
-        if any(len({r.settings.get(key) for r in each.results}) > 1 for each in conditions)
+        for key, plural in [("speakers", "speaker pairs"), ("seed", "seeds")]
+        if any(len(each.levels(key)) > 1 for each in study.conditions)
     ]
     return Table(
         name="scores",
         title="Scores",
-        caption=f"Means with 95% bootstrap intervals over {' and '.join(resampled)}.",
-        header=["System", *(metric.heading for metric in metrics)],
+        caption=_caption(
+            f"Means with 95% bootstrap intervals over {joined(resampled)}.", study.metrics
+        ),
+        header=["System", *(metric.heading for metric in study.metrics)],
         rows=[
-            [Cell(condition.name)]
-            + [
-                interval_cell(condition.estimates[metric].interval, metric.digits)
-                if metric in condition.estimates
-                else Cell(MISSING)
-                for metric in metrics
-            ]
-            for condition in conditions
-            if condition.estimates
+            [Cell(each.title, study.coverage(each))]
+            + [metric.cell(each.means.get(metric)) for metric in study.metrics]
+            for each in (*study.ranked, *study.baselines)
+            if each.grids
         ],
     )
 
 
-def comparisons_table(comparisons: Sequence[Comparison]) -> Table:
-    """Each comparison's differences and their intervals."""
-    metrics = _present([comparison.differences for comparison in comparisons])
+def comparisons_table(study: Study) -> Table:
+    """Every pair of systems or, if they are too many, the leader against each."""
+    pairs, which = list(combinations(study.ranked, 2)), "Every pair of systems"
+    if len(pairs) > _MAX_PAIRS:
+        pairs = [(study.leader, other) for other in study.ranked if other is not study.leader]
+        which = "The leader against every other system (comparisons.csv has the other pairs)"
+    shown = [metric for metric in study.metrics if metric.direction]
     return Table(
         name="comparisons",
         title="Paired comparisons",
-        caption="Each system less its reference, on the utterances that both have. In bold, the "
-        "system is better or worse throughout the 95% interval. The intervals are not corrected "
-        "for the number of comparisons.",
-        header=["System", *(metric.heading for metric in metrics)],
+        caption=_caption(
+            f"{which}: the first less the second on the sentences that both have, with uncorrected "
+            f"95% intervals. {TESTING}",
+            shown,
+        ),
+        header=["System", *(metric.heading for metric in shown)],
         rows=[
-            [Cell(comparison.condition.name, f"against {comparison.reference.name}")]
-            + [_difference_cell(comparison, metric) for metric in metrics]
-            for comparison in comparisons
+            [Cell(first.name, f"against {second.name}"), *map(_difference_cell, differences)]
+            for first, second in pairs
+            if any(differences := [study.difference(first, second, metric) for metric in shown])
         ],
     )
 
 
-def systems_table(results: Sequence[Result]) -> Table:
+def speaker_pair_tables(study: Study) -> list[Table]:
+    """Systems by speaker pair, for the ranking's score and for each of the judges'."""
+    if len(study.speakers) < 2 or not study.metric:
+        return []
+    conditions = [*study.ranked, *study.baselines]
+    apart = {
+        (each, speakers): study.of_speakers(speakers, [each]).conditions[0].means
+        for each in conditions
+        for speakers in each.levels("speakers")
+    }
+    return [
+        Table(
+            name="speaker_pairs" + f"_{metric.key}" * (metric is not study.metric),
+            title=f"{metric.heading} by speaker pair",
+            caption=_caption(f"Means with 95% bootstrap intervals. {metric.aim}", [metric]),
+            header=["System", *map(str, study.speakers)],
+            rows=[
+                [Cell(each.title)]
+                + [metric.cell(apart.get((each, pair), {}).get(metric)) for pair in study.speakers]
+                for each in study.ranking(metric)
+            ],
+        )
+        for metric in dict.fromkeys([study.metric, *JUDGED])
+        if metric in study.metrics
+    ]
+
+
+def systems_table(study: Study) -> Table:
     """metrics.csv, rounded."""
-    header, rows = _summaries(results)
+    header, rows = summaries(study)
     return Table(
         name="metrics",
         title="Every system",
-        caption="The settings and figures of each system.",
+        caption=_caption("The settings and figures of each system.", study.metrics),
         header=header,
         rows=[[_rounded(value) for value in row] for row in rows],
     )
 
 
-def worst_table(result: Result) -> Table:
-    """The utterances that a system distorts most."""
-    columns = {metric: metric.read(result)[0] for metric in METRICS}
-    columns = {metric: values for metric, values in columns.items() if np.isfinite(values).any()}
-    distortion = columns.get(DISTORTION, columns.get(AUDIO_DISTORTION, np.zeros(0)))
+def worst_table(study: Study) -> Table:
+    """The sentences on which the leader does worst, over all speaker pairs."""
+    grids = {m: grid.over_seeds() for m, grid in study.leader.grids.items() if not grid.is_summary}
+    candidates = (m for m in metrics.DECISIVE if m in grids and m is not metrics.LOG_PROBABILITY)
+    if not (by := next(candidates, None)):
+        return Table(name="worst", title="", caption="", header=[], rows=[])
+    shown = [m for m in dict.fromkeys([by, *JUDGED, metrics.F0_ERROR]) if m in grids]
+    scored = [tuple(cell) for cell in np.argwhere(grids[by].weights)]
+    worst = sorted(scored, key=lambda cell: -by.badness(float(grids[by].values[cell])))[:_N_WORST]
     return Table(
         name="worst",
-        title="Worst utterances",
-        caption="The main system's highest distortions. One far above the rest may be a misread "
-        "sentence or a faulty recording.",
-        header=["Utterance", *(metric.heading for metric in columns)],
+        title="Worst sentences",
+        caption=_caption(
+            f"Where “{study.leader.name}” does worst. One far from the rest may be misread, or a "
+            "faulty recording.",
+            shown,
+        ),
+        header=["Sentence", *(metric.heading for metric in shown)],
         rows=[
-            [Cell(result.stems[i])]
-            + [Cell(number(values[i], metric.digits)) for metric, values in columns.items()]
-            for i in np.argsort(-distortion, kind="stable")[:_N_WORST]
+            [Cell(study.stems[cell[2]], str(study.speakers[cell[0]]) * (len(study.speakers) > 1))]
+            + [
+                m.cell(Interval(grids[m].values[cell]) if grids[m].weights[cell] else None)
+                for m in shown
+            ]
+            for cell in worst
         ],
     )
 
 
-def _keys(mappings: Iterable[Mapping[str, object]]) -> list[str]:
-    return list(dict.fromkeys(key for mapping in mappings for key in mapping))
+def label(study: Study, condition: Condition) -> str:
+    """A condition's title, with any caveat."""
+    return ", ".join(filter(None, [condition.title, study.coverage(condition)]))
 
 
-def _summaries(results: Sequence[Result]) -> tuple[list[str], list[list[object]]]:
-    header = _keys([*(each.settings for each in results), *(each.summary for each in results)])
-    rows: list[list[object]] = [
-        [each.name, *map({**each.settings, **each.summary}.get, header)] for each in results
-    ]
-    return ["system", *header], rows
+def _caption(text: str, shown: Sequence[Metric]) -> str:
+    return f"{text} {PREDICTIONS}" if set(shown) & set(JUDGED) else text
 
 
-def _fields(estimates: Mapping[Metric, Estimate]) -> Iterator[list[object]]:
-    for metric, estimate in estimates.items():
-        yield [metric.key, *astuple(estimate.interval), estimate.n_utterances]
-
-
-def _present(rows: Sequence[Mapping[Metric, Estimate]]) -> list[Metric]:
-    return [metric for metric in METRICS if any(metric in row for row in rows)]
-
-
-def _difference_cell(comparison: Comparison, metric: Metric) -> Cell:
-    if metric not in comparison.differences:
+def _difference_cell(difference: Difference | None) -> Cell:
+    if not difference:
         return Cell(MISSING)
-    interval = comparison.differences[metric].interval
-    return interval_cell(interval, metric.digits, signed=True, mark=metric.judge(interval))
+    cell, p = difference.metric.cell(difference.interval, signed=True), p_value(difference.p_holm)
+    note = "" if p == MISSING else f"p {p}" if p.startswith("<") else f"p = {p}"
+    return replace(cell, mark=difference.mark, note=note)
 
 
 def _rounded(value: object) -> Cell:

@@ -1,63 +1,228 @@
-"""What the scores come to, in a few sentences."""
+"""Whether it worked, in plain words. The limits here are rules of thumb, which the manual lists."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
 
-from hmmvc_core.report.conditions import Comparison, Condition
-from hmmvc_core.report.formats import counted, interval_cell, number, one_line
-from hmmvc_core.report.metrics import DECISIVE, Metric
+from hmmvc_core.evaluation.results import Role
+from hmmvc_core.report import metrics
+from hmmvc_core.report.conditions import Condition
+from hmmvc_core.report.contents import Contents
+from hmmvc_core.report.formats import joined, one_line
+from hmmvc_core.report.metrics import Metric
+from hmmvc_core.report.study import Study
 
-_MAX_NAMED = 4
-_FEW_UTTERANCES = 10
-# What the main system does to a rival with each mark.
-_VERBS = {"worse": "beats", "better": "trails", "": "cannot be told from"}
-
-
-def verdict(main: Condition, comparisons: Sequence[Comparison]) -> list[str]:
-    """Return the main condition's score, and then how it stands against the others."""
-    name = f"The main system, {_quoted(main)},"
-    metric = next((metric for metric in DECISIVE if metric in main.estimates), None)
-    if metric is None:
-        return [f"{name} has no scores, as no utterance was held out to test it."]
-    estimate = main.estimates[metric]
-    cell = interval_cell(estimate.interval, 2)
-    headline = (
-        f"{name} scores {cell.text} {metric.unit} in {metric.title.lower()}, "
-        f"over {counted(estimate.n_utterances, 'test utterance')}."
-    )
-    sentences = [headline, *_standings(main, comparisons)]
-    if estimate.n_utterances < _FEW_UTTERANCES:
-        sentences.append("With so few test utterances, intervals are too narrow to be trusted.")
-    return sentences
+# Shares of the unconverted source's distortion that conversion removes.
+_NO_GAIN, _SMALL_GAIN = 0.05, 0.15
+_CLOSE_DB, _FAR_DB, _FAR_VOICE_DB = 6.5, 7.5, 7.0
+# Shares of the way from the unconverted source to the target through the renderer.
+_NO_WAY = 0.15
+_SHORT_WAY = {metrics.SIMILARITY: 0.6, metrics.VOICE_DISTANCE: 0.4}
+_SOME_WORDS, _MANY_WORDS = 0.03, 0.25
+_LESS_NATURAL, _UNNATURAL = 0.2, 1.0
+_POOR_RENDERING = 2.5  # Predicted naturalness.
+_MUFFLED, _HARSH = 0.6, 1.6
+_OFF_PITCH_SEMITONES = 3
+_LITTLE_SPEECH_S = {"converter": 90, "voice": 600}
 
 
-def _standings(main: Condition, comparisons: Sequence[Comparison]) -> list[str]:
-    rivals = [
-        (comparison, shared[0])
-        for comparison in comparisons
-        if comparison.reference is main
-        and (shared := [metric for metric in DECISIVE if metric in comparison.differences])
-    ]
-    if len(rivals) <= _MAX_NAMED:
-        return [_standing(*rival) for rival in rivals]
+class Grade(IntEnum):
+    """From the best to the worst."""
 
-    marks = Counter(metric.judge(rival.differences[metric].interval) for rival, metric in rivals)
-    counts = [f"{verb} {marks[mark]}" for mark, verb in _VERBS.items() if marks[mark]]
-    tally = f"Of {len(rivals)} other systems, it {' and '.join(counts)}."
-    strongest = max(
-        rivals,
-        key=lambda rival: rival[1].direction * rival[0].differences[rival[1]].interval.mean,
-    )
-    return [tally, f"{_standing(*strongest)} No other system does better against it."]
+    GOOD = 0
+    POOR = 1
+    FAILED = 2
 
 
-def _standing(rival: Comparison, metric: Metric) -> str:
-    difference = rival.differences[metric].interval
-    name = _quoted(rival.condition)
-    gap = f"{number(abs(difference.mean), metric.digits)} {metric.unit} in {metric.title.lower()}"
-    mark = metric.judge(difference)
-    return f"It {_VERBS[mark]} {name}" + (f" by {gap}." if mark else f": {gap} could be chance.")
+class _Observation(NamedTuple):
+    grade: Grade
+    text: str
 
 
-def _quoted(condition: Condition) -> str:
-    return f"“{one_line(condition.name)}”"
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """How the leading system did."""
+
+    grade: Grade | None  # None if nothing tells.
+    headline: str
+    reasons: list[str]
+    causes: list[str]  # The likely ones, if it did badly.
+
+
+def verdict(contents: Contents) -> Verdict:
+    """Judge the leader against the baselines. Its worst pair of speakers decides the grade."""
+    study = contents.study
+    observations = _observe(study, contents)
+    if not observations:
+        has_scores = bool(study.leader.grids)
+        return Verdict(
+            grade=None,
+            headline="These scores cannot tell whether it worked."
+            if has_scores
+            else "It has no scores, as no utterance was held out to test it.",
+            reasons=[],
+            causes=[],
+        )
+    grade, what = max(observations).grade, "voice" if contents.is_voice else "conversion"
+    headline = f"The {what} {('worked', 'is poor', 'did not work')[grade]}."
+    reasons = [text for _, text in sorted(observations, key=lambda each: -each.grade)]
+    if len(study.speakers) > 1:
+        worst = {
+            one_line(speakers): max(seen)
+            for speakers in study.leader.levels("speakers")
+            if (
+                seen := _observe(
+                    study.of_speakers(speakers, [study.leader, *study.baselines]), contents
+                )
+            )
+        }
+        bad = {speakers: each for speakers, each in worst.items() if each.grade > Grade.GOOD}
+        if 0 < len(bad) < len(worst):
+            grade = Grade.POOR
+            headline = (
+                f"The {what} worked for {len(worst) - len(bad)} of {len(worst)} speaker pairs."
+            )
+            reasons = [f"For {speakers}: {each.text}" for speakers, each in bad.items()]
+    causes = list(_causes(contents)) if grade > Grade.GOOD else []
+    return Verdict(grade=grade, headline=headline, reasons=reasons, causes=causes)
+
+
+def _observe(study: Study, contents: Contents) -> list[_Observation]:
+    """What each score says of the leader; nothing, if none shows whose voice it has."""
+    identity = [*_distortion(study, contents.is_voice), *_likeness(study)]
+    if not identity:
+        return []
+    pitch = [] if contents.moves_pitch else _pitch(study)
+    return [*identity, *_words(study), *_naturalness(study), *_variance(study), *pitch]
+
+
+def _mean(study: Study, role: Role, metric: Metric) -> float | None:
+    """The score of the best condition with this role."""
+    means = (each.means.get(metric) for each in study.having(role)[:1])
+    return next((interval.mean for interval in means if interval), None)
+
+
+def _distortion(study: Study, is_voice: bool) -> Iterator[_Observation]:
+    is_audio = metrics.AUDIO_DISTORTION in study.leader.grids
+    metric = metrics.AUDIO_DISTORTION if is_audio else metrics.DISTORTION
+    ours, before = _mean(study, "system", metric), _mean(study, "unconverted", metric)
+    if ours is None:
+        return
+    # A user's own features have no known scale.
+    is_far = is_audio and ours > (_FAR_VOICE_DB if is_voice else _FAR_DB)
+    if is_voice and is_far:
+        yield _Observation(
+            Grade.POOR,
+            "It is far from the speaker's own recordings, and may be hard to understand.",
+        )
+    elif is_voice:
+        yield _Observation(
+            Grade.GOOD,
+            "On sentences that it never saw, it comes close to the speaker's own recordings.",
+        )
+    elif before is not None:
+        gain = 1 - ours / before if before else 0
+        closer = f"It is {gain:.0%} closer to the target's recordings than the unconverted source"
+        if gain < _NO_GAIN:
+            yield _Observation(
+                Grade.FAILED,
+                "It is hardly closer to the target than the unconverted source, if at all.",
+            )
+        elif is_far or (gain < _SMALL_GAIN and is_audio and ours > _CLOSE_DB):
+            yield _Observation(Grade.POOR, f"{closer}, but still far from them.")
+        else:
+            yield _Observation(Grade.GOOD, f"{closer}.")
+
+
+def _likeness(study: Study) -> Iterator[_Observation]:
+    measures = {metrics.SIMILARITY: "By a model's prediction of similarity"}
+    if metrics.AUDIO_DISTORTION not in study.leader.grids:
+        measures[metrics.VOICE_DISTANCE] = "By voice distance"
+    for metric, opening in measures.items():
+        roles: tuple[Role, ...] = "unconverted", "system", "resynthesised"
+        start, ours, goal = (_mean(study, role, metric) for role in roles)
+        if (
+            start is None
+            or ours is None
+            or goal is None
+            or metric.badness(goal) >= metric.badness(start)
+        ):
+            continue
+        way = (ours - start) / (goal - start)
+        grade = Grade((way < _SHORT_WAY[metric]) + (way < _NO_WAY))
+        share = (
+            "all" if way >= 0.995 else f"{'only ' * bool(grade)}{way:.0%}" if way > 0 else "none"
+        )
+        yield _Observation(
+            grade,
+            f"{opening}, it goes {share} of the way from the unconverted source to the target's "
+            "own speech through the renderer.",
+        )
+
+
+def _words(study: Study) -> Iterator[_Observation]:
+    role: Role = "unconverted" if study.having("unconverted") else "resynthesised"
+    ours, before = (_mean(study, each, metrics.WORD_ERRORS) for each in ("system", role))
+    if ours is not None and before is not None:
+        if ours - before > _MANY_WORDS:
+            yield _Observation(Grade.POOR, "A recogniser misses many of its words.")
+        elif ours - before > _SOME_WORDS:
+            yield _Observation(Grade.GOOD, "It costs a recogniser some words.")
+        else:
+            yield _Observation(Grade.GOOD, "It costs a recogniser few words, if any.")
+
+
+def _naturalness(study: Study) -> Iterator[_Observation]:
+    ours, goal = (_mean(study, role, metrics.NATURALNESS) for role in ("system", "resynthesised"))
+    if ours is not None and goal is not None:
+        gap = goal - ours
+        how = "far less natural than" if gap > _UNNATURAL else "less natural than"
+        how = how if gap > _LESS_NATURAL else "about as natural as"
+        how = how if gap > -_LESS_NATURAL else "more natural than"
+        yield _Observation(
+            Grade(gap > _UNNATURAL),
+            f"A model expects it to sound {how} the target through the renderer.",
+        )
+
+
+def _variance(study: Study) -> Iterator[_Observation]:
+    ratio = _mean(study, "system", metrics.AUDIO_VARIANCE)
+    if ratio is not None and not _MUFFLED <= ratio <= _HARSH:
+        amount, sound = ("little", "muffled") if ratio < _MUFFLED else ("much", "harsh")
+        yield _Observation(Grade.POOR, f"Its spectrum moves too {amount}, which sounds {sound}.")
+
+
+def _pitch(study: Study) -> Iterator[_Observation]:
+    offset = _mean(study, "system", metrics.PITCH_OFFSET)
+    if offset is not None and abs(offset) > _OFF_PITCH_SEMITONES:
+        side = "higher" if offset > 0 else "lower"
+        yield _Observation(Grade.POOR, f"It speaks much {side} than the target.")
+
+
+def _causes(contents: Contents) -> Iterator[str]:
+    study, kind = contents.study, "voice" if contents.is_voice else "converter"
+    causes = []
+    seconds = min(_train_seconds(contents, study.leader), default=None)
+    if seconds is not None and seconds < _LITTLE_SPEECH_S[kind]:
+        advice = {
+            "converter": "Five minutes or more is better.",
+            "voice": "Record twenty minutes or more, or start from another voice with --adapt.",
+        }
+        causes.append(f"It was trained on only {seconds:.0f} seconds of speech. {advice[kind]}")
+    if (_mean(study, "unconverted", metrics.AUDIO_DISTORTION) or _FAR_DB) < _CLOSE_DB:
+        causes.append("The two speakers are much alike already. Check that they are two people.")
+    if (_mean(study, "resynthesised", metrics.NATURALNESS) or _POOR_RENDERING) < _POOR_RENDERING:
+        causes.append(
+            "The target's own speech sounds poor through the renderer, as noisy or reverberant "
+            "recordings do."
+        )
+    if contents.remarks:
+        causes.append("See the remarks below.")
+    suspects = ["noise", "an echoing room", "a change of microphone", "more than one speaker"]
+    yield from causes or [f"Listen to the recordings for {joined(suspects, 'or')}."]
+
+
+def _train_seconds(contents: Contents, condition: Condition) -> list[float]:
+    known = contents.train_seconds
+    return [known[result.name] for result in condition.results if result.name in known]

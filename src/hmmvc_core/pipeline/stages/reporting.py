@@ -11,56 +11,85 @@ from hmmvc_core.config.reading import as_yaml
 from hmmvc_core.corpus.names import only
 from hmmvc_core.evaluation.results import Result, Scoresheet
 from hmmvc_core.installation import versions
-from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.records import Bundle, Scored, Speech
-from hmmvc_core.report.contents import MAX_CLIPS, Clip, Contents, Example
+from hmmvc_core.report.contents import Contents, Example
 from hmmvc_core.report.render import render
-from hmmvc_core.speech import pitch, world
-from hmmvc_core.speech.audio import Audio, read_audio, resample
-from hmmvc_core.speech.features import MIN_RATE, Analysis
+from hmmvc_core.speech.audio import Audio
 from hmmvc_core.storage import store
 
-_CLIP_SECONDS = 20
+
+class Reporter:
+    """Reads a report job's inputs, which the plan lists system by system, and writes its files."""
+
+    def __init__(self, input: Any, params: Any) -> None:
+        self.input, self.params = input, params
+        self.remarks: list[str] = [*params.page["remarks"]]
+        self._systems = {_key(s["name"], s["settings"]): s for s in params.systems}
+        self.examples = list(self._examples())
+
+    def files(self, result: Result, role: str) -> list[Path]:
+        """A system's own files in one of the job's inputs."""
+        places = self._systems[_key(result.name, result.settings)]["inputs"]
+        return [getattr(self.input, role)[index] for index in places.get(role, [])]
+
+    def results(self) -> Iterator[Result]:
+        """Each system's scores, under its name and planned settings. Their remarks are kept."""
+        for system in self.params.systems:
+            planned = Result(**only(system, ["name", "role", "settings"]), scores={}, summary={})
+            scored = store.read(self.files(planned, "scores")[0], Scored)
+            judged = (store.read(path, Scoresheet) for path in self.files(planned, "judgements"))
+            self.remarks += scored.remarks if planned.role in ("system", "rival") else ()
+            yield Result(**vars(planned) | vars(reduce(_joined, judged, scored.sheet)))
+
+    def write(self, output: Path, extras: Mapping[str, bytes], **contents: Any) -> None:
+        page, remarks = self.params.page, list(dict.fromkeys(self.remarks))
+        text = "".join(f"{remark}\n" for remark in remarks).encode(errors="replace")
+        files = render(
+            Contents(
+                title=page["heading"],
+                examples=self.examples,
+                speech=self._speech,
+                remarks=[remark.partition("\n")[0] for remark in remarks],
+                train_seconds={s["name"]: s["train_seconds"] for s in self.params.systems},
+                synthetic=page["config"]["synthetic"],
+                judges=page["judges"],
+                other_files={**extras, "remarks.txt": text} if remarks else extras,
+                config=as_yaml(page["config"]),
+                versions=versions(),
+                **contents,
+            )
+        )
+        store.write(output, Bundle.of(files))
+
+    def _examples(self) -> Iterator[Example]:
+        is_voice = "speakers" not in self.params.systems[0]["settings"]
+        for speakers, texts in self.params.page["examples"].items():
+            for stem, text in texts.items():
+                source, target, sample = (
+                    self._recording(f"{speakers}/{side}/{stem}")
+                    for side in ("source", "target", "sample")
+                )
+                yield Example(
+                    stem=stem,
+                    speakers=None if is_voice else speakers,
+                    transcript=text,
+                    source=source,
+                    target=target or sample,
+                    is_paired=not sample,
+                )
+
+    def _recording(self, name: str) -> Audio | None:
+        file = self.params.recordings.get(name)
+        return file.audio() if file and file.rate else None
+
+    def _speech(self, result: Result, stems: Sequence[str]) -> dict[str, Audio]:
+        records = [store.read(path, Speech) for path in self.files(result, "speech")]
+        return {stem: s.audio(stem) for s in records for stem in stems if s.has_audio(stem)}
 
 
-def files_of(system: Any, role: str, input: Any) -> list[Path]:
-    """A system's own files in one of the report's inputs."""
-    return [getattr(input, role)[index] for index in system["inputs"].get(role, [])]
-
-
-def results(input: Any, params: Any) -> tuple[list[Result], list[str]]:
-    """Each system's scores, under its name and planned settings, and the remarks on them."""
-    found, remarks = [], []
-    for system in params.systems:
-        scored = store.read(files_of(system, "scores", input)[0], Scored)
-        verdicts = (store.read(path, Scoresheet) for path in files_of(system, "judgements", input))
-        sheet = reduce(_joined, verdicts, scored.sheet)
-        found.append(Result(**only(system, ["name", "role", "settings"]), **vars(sheet)))
-        remarks += scored.remarks if system["role"] in ("system", "rival") else ()
-    return found, remarks
-
-
-def examples(input: Any, params: Any, mapper: Mapper) -> list[Example]:
-    """The sentences to hear: the source if there is one, the systems, and then the target."""
-    speakers, texts = next(iter(params.page["examples"].items()))
-    heard = [s for s in params.systems if s["settings"].get("speakers", speakers) == speakers]
-    systems = {
-        system["name"]: store.read(path, Speech)
-        for system in heard[: MAX_CLIPS - 2]
-        for path in files_of(system, "speech", input)
-        if system["role"] in ("system", "rival")
-    }
-
-    def recorded(side: str, stem: str) -> Iterator[tuple[str, Audio]]:
-        if (file := params.recordings.get(f"{speakers}/{side}/{stem}")) and file.rate:
-            yield side.title(), read_audio(file.unchanged())
-
-    def example(stem: str) -> Example:
-        made = [(name, s.audio(stem)) for name, s in systems.items() if s.has_audio(stem)]
-        clips = mapper(_clip, [*recorded("source", stem), *made, *recorded("target", stem)])
-        return Example(stem=stem, transcript=texts[stem], clips=clips)
-
-    return [example(stem) for stem in texts]
+def _key(name: str, settings: Mapping[str, Any]) -> tuple[Any, ...]:
+    """Baselines have one name for every pair of speakers."""
+    return name, settings.get("method"), settings.get("speakers")
 
 
 def _joined(sheet: Scoresheet, other: Scoresheet) -> Scoresheet:
@@ -72,29 +101,3 @@ def _joined(sheet: Scoresheet, other: Scoresheet) -> Scoresheet:
             by_stem = dict(zip(part.stems, values, strict=True))
             scores[name] = np.array([by_stem.get(stem, np.nan) for stem in stems])
     return Scoresheet(stems=stems, scores=scores, summary=sheet.summary | other.summary)
-
-
-def write_report(
-    output: Path, params: Any, remarks: Sequence[str], extras: Mapping[str, bytes], **contents: Any
-) -> None:
-    remarks = list(dict.fromkeys([*params.page["remarks"], *remarks]))
-    files = render(
-        Contents(
-            title=params.page["heading"],
-            remarks=[remark.partition("\n")[0] for remark in remarks],
-            synthetic=params.page["config"]["synthetic"],
-            config=as_yaml(params.page["config"]),
-            versions=versions(),
-            **contents,
-        )
-    )
-    if remarks:
-        files["remarks.txt"] = "".join(f"{remark}\n" for remark in remarks).encode(errors="replace")
-    store.write(output, Bundle.of({**files, **extras}))
-
-
-def _clip(labelled: tuple[str, Audio]) -> Clip:
-    label, audio = labelled
-    wave = audio.wave[: _CLIP_SECONDS * audio.rate]
-    f0 = pitch.track_f0(world.levelled(resample(wave, audio.rate, MIN_RATE)), Analysis())
-    return Clip(label=label, wave=wave, rate=audio.rate, f0=f0)

@@ -1,0 +1,64 @@
+import pytest
+from report.made_up import contents, scoring
+
+from hmmvc_core.report.verdict import Grade, verdict
+
+JUDGED = {"similarity": 0.84, "predicted_mos": 3.55, "wer": 0.14}
+
+
+def baselines(paired=True, speakers="a-to-b"):
+    source = {"similarity": 0.56, "predicted_mos": 4.2, "wer": 0.06, "voice_distance": 10}
+    target = {"similarity": 0.85, "predicted_mos": 3.9, "wer": 0.08, "voice_distance": 2}
+    return [
+        scoring("unconverted", 9.5 * paired, "unconverted", speakers, **source),
+        scoring("resynthesised", 3 * paired, "resynthesised", speakers, **target),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("db", "scores", "grade", "reason"),
+    [
+        (5.98, {}, Grade.GOOD, "37% closer to the target's recordings than the unconverted"),
+        (5.98, JUDGED, Grade.GOOD, "97% of the way"),
+        (8, {}, Grade.POOR, "still far"),
+        (9.3, {}, Grade.FAILED, "hardly closer"),
+        (11, {}, Grade.FAILED, "hardly closer"),
+        (5.5, {"audio_gv_ratio": 0.4}, Grade.POOR, "muffled"),
+        (6, {"pitch_offset_semitones": -12}, Grade.POOR, "much lower"),
+        (6, JUDGED | {"wer": 0.4}, Grade.POOR, "misses many of its words"),
+        (6, JUDGED | {"predicted_mos": 1.8}, Grade.POOR, "far less natural"),
+        (6, JUDGED | {"similarity": 0.64}, Grade.POOR, "only 28% of the way"),
+        (None, {"voice_distance": 3}, Grade.GOOD, "By voice distance, it goes 8"),
+        (None, {"voice_distance": 11}, Grade.FAILED, "none of the way"),
+    ],
+)
+def test_each_score_can_decide_the_grade(db, scores, grade, reason):
+    found = verdict(contents([scoring("ours", db, **scores), *baselines(paired=bool(db))]))
+    assert found.grade == grade
+    assert reason in " ".join(found.reasons)
+    assert bool(found.causes) == (grade > Grade.GOOD)
+
+
+def test_a_pitch_that_was_asked_for_is_no_fault():
+    results = [scoring("ours", 6, pitch_offset_semitones=7), *baselines()]
+    assert verdict(contents(results, moves_pitch=True)).grade == Grade.GOOD
+
+
+def test_too_little_speech_is_named_as_the_cause():
+    converter = contents([scoring("ours", 8), *baselines()], train_seconds={"ours": 12})
+    voice = contents([scoring("ours", 7.4)], train_seconds={"ours": 60}, is_voice=True)
+    assert "only 12 seconds" in verdict(converter).causes[0]
+    assert verdict(voice).headline == "The voice is poor."
+    assert "--adapt" in verdict(voice).causes[0]
+
+
+def test_a_good_speaker_pair_does_not_hide_a_bad_one():
+    results = [scoring("ours", 5), scoring("ours", 9.4, speakers="c-to-d")]
+    found = verdict(contents([*results, *baselines(), *baselines(speakers="c-to-d")]))
+    assert found.headline == "The conversion worked for 1 of 2 speaker pairs."
+    assert found.reasons[0].startswith("For c-to-d: It is hardly closer")
+
+
+def test_without_a_baseline_nothing_is_claimed():
+    found = verdict(contents([scoring("ours", 5)]))
+    assert (found.grade, found.headline) == (None, "These scores cannot tell whether it worked.")
