@@ -15,8 +15,9 @@ _SAME_CORRELATION = 0.95
 
 def contour(wave: Floats) -> str:
     """A recording's level at a few points in time, as text."""
-    power = np.pad(np.square(wave, dtype=np.float32), (0, -len(wave) % _POINTS or _POINTS))
-    level = power.reshape(_POINTS, -1).mean(axis=1) ** 0.25
+    power = np.square(np.resize(wave, max(len(wave), _POINTS)), dtype=np.float32)
+    edges = np.linspace(0, len(power), _POINTS + 1).astype(int)
+    level = (np.add.reduceat(power, edges[:-1]) / np.diff(edges)) ** 0.25
     return (255 * level / max(level.max(), 1e-9)).astype(np.uint8).tobytes().hex()
 
 
