@@ -1,6 +1,6 @@
 """Finding, checking and splitting a run's inputs, so that all problems are listed at once."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -12,13 +12,14 @@ from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.corpus.input_file import Files
 from hmmvc_core.corpus.names import only
 from hmmvc_core.corpus.survey import Survey
+from hmmvc_core.corpus.text_files import TextFiles, find_text_files
 from hmmvc_core.corpus.twins import twins
 from hmmvc_core.errors import InputError, explain, raise_all
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.lists import parse_stems
 from hmmvc_core.labels.transcripts import parse_transcripts
 from hmmvc_core.speech import inspection
-from hmmvc_core.speech.audio import MAX_CORPUS_SECONDS
+from hmmvc_core.speech.audio import AUDIO_SUFFIXES, MAX_CORPUS_SECONDS
 
 Value = TypeVar("Value")
 
@@ -36,6 +37,7 @@ class Inputs:
 
     def __init__(self, config: Config, survey: Survey) -> None:
         self.config, self.survey, self.problems = config, survey, survey.problems
+        self._passed_over: list[str] = []  # Remarks on the folders of the corpus at hand.
 
     def attempt(self, action: Callable[[], Value]) -> Value | None:
         """Note an action's problem instead of raising it, so that all are listed at once."""
@@ -54,6 +56,8 @@ class Inputs:
         paths = self.attempt(lambda: next(filter(None, walks), []))
         if paths == []:
             self.problems.append(names.nothing_in(Path(folder), kinds[0]))
+        if paths and paths[0].suffix.lower() in AUDIO_SUFFIXES:
+            self._passed_over += names.passed_over(Path(folder))
         found, problems = names.by_stem(paths or [], Path(folder))
         self.problems += problems
         return found
@@ -71,11 +75,18 @@ class Inputs:
         return {stem: seen[path] for stem, path in wanted.items() if path in seen}
 
     def split(
-        self, stems: list[str], section: settings.Split, sizes: Sequence[int | None]
+        self,
+        stems: list[str],
+        section: settings.Split,
+        sizes: Sequence[int | None],
+        parts: Mapping[str, list[str]] | None = None,
     ) -> Split:
-        """Follow a section's `test` and lists, for training sets of these sizes; None is all."""
+        """Follow a section's `test` and lists, for training sets of these sizes; None is all.
+
+        A list may name a long recording in place of all its `parts`.
+        """
         lists = {
-            key: self._listed_stems(Path(path), stems)
+            key: self._listed_stems(Path(path), {s: [s] for s in stems} | {**(parts or {})})
             for key in ("train_list", "test_list")
             if (path := getattr(section, key))
         }
@@ -103,6 +114,8 @@ class Inputs:
             for _, file in training
             if not file.has_speech
         ]
+        remarks += self._passed_over
+        self._passed_over = []
         for name, files in speakers.items():
             flaws = {stem: file.flaws.split() for stem, file in files.items()}
             remarks += inspection.remarks(name, flaws)
@@ -119,7 +132,7 @@ class Inputs:
         return Split([stem for stem in split.train if stem not in copies], split.test)
 
     def held_out_texts(
-        self, texts: dict[str, str], stems: Sequence[str], test: Sequence[str]
+        self, texts: Mapping[str, str], stems: Sequence[str], test: Sequence[str]
     ) -> dict[str, str]:
         """The test set's texts, all of which a recogniser needs."""
         partners = only(names.match_texts(stems, texts), test)
@@ -131,7 +144,7 @@ class Inputs:
             )
         return {stem: texts[partner] for stem, partner in partners.items()}
 
-    def _listed_stems(self, path: Path, stems: list[str]) -> list[str]:
+    def _listed_stems(self, path: Path, stems: Mapping[str, list[str]]) -> list[str]:
         given = parse_stems(read_text(path), str(path))
         found = names.match_stems(given, stems)
         if unknown := [name for name in given if name not in found]:
@@ -139,10 +152,13 @@ class Inputs:
                 f"{path}: it names {names.listed(unknown)}, which the corpus lacks or has no "
                 "partner for. Correct the list."
             )
-        return list(dict.fromkeys(found[name] for name in given))
+        return list(dict.fromkeys(stem for name in given for stem in stems[found[name]]))
 
 
-def read_transcripts(path: str | None) -> dict[str, str]:
+def read_transcripts(path: str | None) -> Mapping[str, str]:
+    """By name, the texts in a table, or in a folder with a file for each recording."""
+    if path and Path(path).is_dir():
+        return TextFiles(find_text_files(Path(path)))
     return parse_transcripts(read_text(Path(path)), path) if path else {}
 
 

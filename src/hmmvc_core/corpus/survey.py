@@ -64,7 +64,8 @@ class Manifest:
 class Survey:
     """Describes input files, reading only those that the manifest does not know."""
 
-    def __init__(self, manifest: Manifest, code: str, mapper: Mapper) -> None:
+    def __init__(self, manifest: Manifest, code: Callable[[str], str], mapper: Mapper) -> None:
+        """`code` gives the hash of a module, and of all that it imports."""
         self._manifest, self._code, self._mapper = manifest, code, mapper
         self.seen: dict[str, InputFile] = {}  # By path.
         self.problems: list[str] = []
@@ -74,7 +75,7 @@ class Survey:
     ) -> dict[Path, InputFile]:
         """Describe the files that can be used, and note a problem for each of the others."""
         facts = {path: self._manifest.facts(path) for path in paths}
-        how = f"{self._code} {features} {max_seconds}"
+        how = f"{self._code(__name__)} {features} {max_seconds}"
         new = [path for path, known in facts.items() if how not in known]
         for path, found in zip(
             new, self._mapper(partial(_describe, features, max_seconds), new), strict=True
@@ -87,9 +88,16 @@ class Survey:
         self.seen |= {file.path: file for file in files.values()}
         return files
 
-    def remembered(self, path: Path, fact: str, causes: Any, find: Callable[[Mapper], Any]) -> Any:
-        """Plain values that are found again only when a file or their other `causes` change."""
-        facts, key = self._manifest.facts(path), digest(self._code, causes)
+    def remembered(
+        self,
+        path: Path,
+        fact: str,
+        causes: Any,
+        find: Callable[[Mapper], Any],
+        module: str = __name__,
+    ) -> Any:
+        """Plain values, found again only when a file, a module's code or other `causes` change."""
+        facts, key = self._manifest.facts(path), digest(self._code(module), causes)
         if facts.get(fact, [None])[0] != key:
             facts[fact] = key, find(self._mapper)
         return facts[fact][1]

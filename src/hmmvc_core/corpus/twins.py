@@ -1,11 +1,12 @@
 """Finding copies and takes of one recording, which must not straddle the split."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
 
 from hmmvc_core.arrays import Floats
-from hmmvc_core.corpus.input_file import Files
+from hmmvc_core.corpus.input_file import Files, InputFile
 from hmmvc_core.corpus.names import without_take
 
 _POINTS = 96
@@ -23,8 +24,12 @@ def contour(wave: Floats) -> str:
 
 def twins(training: Files, tested: Files) -> set[str]:
     """The training stems that are named as takes of a tested one, or that sound like one."""
-    recordings = set(map(without_take, tested))
-    named = {stem for stem in training if without_take(stem) in recordings}
+    takes = {_recording(*item): item[1].path for item in tested.items()}
+    named = {
+        stem
+        for stem, file in training.items()
+        if takes.get(_recording(stem, file), file.path) != file.path
+    }
     if not (training and tested):
         return named
     (ours, our_seconds), (theirs, their_seconds) = map(_shapes, (training, tested))
@@ -33,6 +38,11 @@ def twins(training: Files, tested: Files) -> set[str]:
     return named | {
         stem for stem, is_twin in zip(training, np.ravel(alike), strict=True) if is_twin
     }
+
+
+def _recording(stem: str, file: InputFile) -> str:
+    """What the takes of one recording are called, and the pieces of each."""
+    return without_take(stem if file.start is None else re.sub(r"-\d{4,}$", "", stem))
 
 
 def _shapes(files: Files) -> Iterable[Floats]:

@@ -46,7 +46,7 @@ class Experiment:
         code = Fingerprints(WORKFLOW / "scripts", manifest := work.manifest())
         planner = Planner(config, code, work.finished())
         with progress.bar("Check the inputs") as on_progress:
-            seen = survey.Survey(manifest, code.of(survey.__name__), Workers(cores, on_progress))
+            seen = survey.Survey(manifest, code.of, Workers(cores, on_progress))
             _plan_sections(planner, Inputs(config, seen))
         plan_outputs(planner, seen.seen.values(), ledger)
         options = config.model_dump(include={"workers", "overwrite"})
