@@ -18,10 +18,10 @@ from hmmvc_core.arhmm.alignment import Alignment
 from hmmvc_core.arhmm.clustering import AnswerIndex, grow_tree
 from hmmvc_core.arhmm.corpus import Corpus
 from hmmvc_core.arhmm.em import Tying, fit_outputs
-from hmmvc_core.arhmm.models import Outputs, leaves_of
+from hmmvc_core.arhmm.outputs import Outputs
 from hmmvc_core.arhmm.settings import STATES, VoiceSettings
-from hmmvc_core.arhmm.training import PRIOR_FRAMES, output_stream
-from hmmvc_core.arhmm.trees import Tree, mdl_threshold
+from hmmvc_core.arhmm.streams import PRIOR_FRAMES, output_stream
+from hmmvc_core.arhmm.trees import Tree, leaves_of, mdl_threshold
 from hmmvc_core.arhmm.tying import MIN_LEAF_FRAMES
 from hmmvc_core.corpus.names import find_audio
 from hmmvc_core.files import read_text
@@ -48,12 +48,13 @@ class Clustering(NamedTuple):
 
 def load(audio: Path, labels: Path, questions: Path) -> tuple[Corpus, Corpus]:
     """Analyse a labelled corpus at 16 kHz into its training and test parts."""
-    paths = dict(sorted(find_audio(audio).items()))
-    analysis, features = Analysis(), list(map(_plain_features, paths.values()))
-    parsed = [parse_label(read_text(labels / f"{stem}.lab"), stem) for stem in paths]
+    labelled = [
+        (stem, (_plain_features(path), parse_label(read_text(labels / f"{stem}.lab"), stem)))
+        for stem, path in sorted(find_audio(audio).items())
+    ]
     asked = parse_questions(read_text(questions), str(questions))
-    train = Corpus.of(features[:-HELD_OUT], parsed[:-HELD_OUT], asked, analysis)
-    return train, Corpus.of(features[-HELD_OUT:], parsed[-HELD_OUT:], train.questions, analysis)
+    train = Corpus.of(dict(labelled[:-HELD_OUT]), asked, Analysis())
+    return train, Corpus.of(dict(labelled[-HELD_OUT:]), train.questions, Analysis())
 
 
 def _plain_features(path: Path) -> Features:

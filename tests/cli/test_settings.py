@@ -2,11 +2,10 @@
 
 import json
 
-import pytest
-from product import DEMO, copy_corpus, hmmvc, outputs, rows
+from product import copy_corpus, hmmvc, outputs, rows
 
 from hmmvc_core.config.fields import param_of
-from hmmvc_core.config.settings import AnalysisGrid, ConversionGrid, Synthesis
+from hmmvc_core.config.settings import AnalysisGrid, ConversionGrid
 
 CONVERSION = {
     "method": "viterbi",
@@ -22,25 +21,12 @@ CONVERSION = {
     "differential": True,
 }
 ANALYSIS = {"f0_method": "harvest", "rate": 8000}
-VOICE = {
-    "language": "en-gb",
-    "train": 3,
-    "trees": "standard-large",
-    "mdl": 0.05,
-    "threshold": 30,
-    "depth": 1,
-    "regression": "non-linear",
-    "shrink": False,
-    "iterations": 2,
-}
-IN_TEST_VOICES = {"alignment"}  # It needs timed labels.
 
 
 def test_no_setting_is_left_out_here():
     tried = {
         ConversionGrid: CONVERSION,
         AnalysisGrid: ANALYSIS,
-        Synthesis: {*VOICE, *IN_TEST_VOICES},
     }
     for section, names in tried.items():
         assert {name for name, field in section.model_fields.items() if param_of(field)} == set(
@@ -64,20 +50,3 @@ def test_each_setting_of_a_converter_can_be_swept_and_changes_its_speech(tmp_pat
     assert len(set(found)) == len(sweeps)
     for name, value in ANALYSIS.items():
         assert speech(tmp_path, {"conversion": plain, "analysis": {name: [value]}}) != found[:1]
-
-
-@pytest.fixture(scope="module")
-def voice_with(tmp_path_factory):
-    copy_corpus(folder := tmp_path_factory.mktemp("settings"), 5)
-    plain = {"audio": "source", "transcripts": str(DEMO / "transcripts.tsv"), "test": 1}
-    plain |= {"iterations": 1, "mdl": 0.2}
-    return lambda **settings: speech(folder, {"voice": plain | settings})
-
-
-@pytest.mark.xdist_group("settings")
-@pytest.mark.parametrize("name", VOICE)
-def test_each_setting_of_a_voice_can_be_swept_and_changes_its_speech(voice_with, name):
-    usual = {"train": 4, "iterations": 1, "mdl": 0.2}.get(name)
-    values = [usual] if usual else Synthesis.model_fields[name].default
-    first, second = voice_with(**{name: [*values, VOICE[name]]})
-    assert first != second

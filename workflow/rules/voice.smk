@@ -26,7 +26,7 @@ rule monophones:
         labels=jobs.files("labels"),
         features=jobs.files("features"),
     output:
-        monophones=WORK / "monophones/{job}.h5",
+        segmentation=WORK / "monophones/{job}.h5",
     log:
         WORK / "logs/monophones/{job}.log",
     benchmark:
@@ -42,13 +42,13 @@ rule monophones:
 
 
 rule cluster:
-    """Untie, grow the decision trees and re-estimate, twice over; save the voice."""
+    """Untie, grow the decision trees and re-estimate, twice over."""
     input:
         labels=jobs.files("labels"),
         features=jobs.files("features"),
-        monophones=jobs.files("monophones"),
+        segmentation=jobs.files("segmentation"),
     output:
-        model=WORK / "cluster/{job}.h5",
+        hmm=WORK / "cluster/{job}.h5",
     log:
         WORK / "logs/cluster/{job}.log",
     benchmark:
@@ -59,16 +59,105 @@ rule cluster:
         runtime=jobs.scaled(10, per_hour=40),
     params:
         trees=jobs.param("trees"),
+    run:
+        jobs.run("scripts/cluster.py", wildcards, input, output, params, threads, log)
+
+
+rule refine:
+    """Train the networks that refine the HMM's durations and frames; save the voice."""
+    input:
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
+        hmm=jobs.files("hmm"),
+    output:
+        model=WORK / "refine/{job}.h5",
+    log:
+        WORK / "logs/refine/{job}.log",
+    benchmark:
+        WORK / "benchmarks/refine/{job}.tsv"
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.scaled(1500, per_hour=3000),
+        runtime=jobs.scaled(10, per_hour=20),
+    params:
+        generation=jobs.param("generation"),
         text=jobs.param("text"),
         lineage=jobs.lineage,
     run:
-        jobs.run("scripts/cluster.py", wildcards, input, output, params, threads, log)
+        jobs.run("scripts/refine.py", wildcards, input, output, params, threads, log)
+
+
+rule align_speaker:
+    """Align a new speaker under the HMM of the voice that is to be adapted."""
+    input:
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
+    output:
+        segmentation=WORK / "align_speaker/{job}.h5",
+    log:
+        WORK / "logs/align_speaker/{job}.log",
+    benchmark:
+        WORK / "benchmarks/align_speaker/{job}.tsv"
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.scaled(1000, per_hour=2000),
+        runtime=jobs.scaled(5, per_hour=15),
+    params:
+        files=jobs.recordings,
+    run:
+        jobs.run("scripts/align_speaker.py", wildcards, input, output, params, threads, log)
+
+
+rule adapt:
+    """Train a voice's networks further on the new speaker; save the voice."""
+    input:
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
+        segmentation=jobs.files("segmentation"),
+    output:
+        model=WORK / "adapt/{job}.h5",
+    log:
+        WORK / "logs/adapt/{job}.log",
+    benchmark:
+        WORK / "benchmarks/adapt/{job}.tsv"
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.scaled(1500, per_hour=3000),
+        runtime=jobs.scaled(10, per_hour=20),
+    params:
+        files=jobs.recordings,
+        text=jobs.param("text"),
+        lineage=jobs.lineage,
+    run:
+        jobs.run("scripts/adapt.py", wildcards, input, output, params, threads, log)
+
+
+rule screen:
+    """Find the held-out recordings that do not say what their labels say."""
+    input:
+        labels=jobs.files("labels"),
+        features=jobs.files("features"),
+        segmentation=jobs.files("segmentation"),
+    output:
+        mismatched=WORK / "screen/{job}.h5",
+    log:
+        WORK / "logs/screen/{job}.log",
+    benchmark:
+        WORK / "benchmarks/screen/{job}.tsv"
+    priority: 1  # It is quick, and may find faults in the input.
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.scaled(1000, per_hour=500),
+        runtime=jobs.scaled(5, per_hour=2),
+    run:
+        jobs.run("scripts/screen.py", wildcards, input, output, params, threads, log)
 
 
 rule synthesise:
     """Speak the test set, and take its log probability."""
     input:
         model=jobs.files("model"),
+        mismatched=jobs.files("mismatched"),
         labels=jobs.files("labels"),
         features=jobs.files("features"),
     output:
@@ -89,6 +178,7 @@ rule export_labels:
     """Write the state-level labels of the corpus."""
     input:
         model=jobs.files("model"),
+        mismatched=jobs.files("mismatched"),
         labels=jobs.files("labels"),
         features=jobs.files("features"),
     output:
@@ -113,7 +203,8 @@ rule voice_report:
         speech=jobs.files("speech"),
         models=jobs.files("models"),
         labels=jobs.files("labels"),
-        monophones=jobs.files("monophones"),
+        segmentation=jobs.files("segmentation"),
+        mismatched=jobs.files("mismatched"),
     output:
         files=WORK / "voice_report/{job}.h5",
     log:

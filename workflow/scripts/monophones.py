@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from hmmvc_core.arhmm.monophones import train_monophones
 from hmmvc_core.arhmm.settings import VoiceSettings
-from hmmvc_core.arhmm.training import train_monophones
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.labelled import read_corpus
 from hmmvc_core.storage import store

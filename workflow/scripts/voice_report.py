@@ -4,17 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hmmvc_core.arhmm.training import Monophones
-from hmmvc_core.arhmm.voice import VoiceModel
+from hmmvc_core.arhmm.screening import Segmentation
 from hmmvc_core.corpus.names import listed
 from hmmvc_core.evaluation.results import Result
 from hmmvc_core.parallel import Mapper
-from hmmvc_core.pipeline.stages.labelled import LabelSet
+from hmmvc_core.pipeline.stages.labelled import LabelSet, mismatch_remarks
 from hmmvc_core.pipeline.stages.reporting import Reporter
 from hmmvc_core.report.contents import Curve, NamedTree
 from hmmvc_core.report.study import Study
 from hmmvc_core.storage import store
 from hmmvc_core.storage.models import load_model
+from hmmvc_core.synthesis.voice import VoiceModel
 
 _STREAMS = {"mcep": "Spectrum", "log_f0": "Pitch"}
 
@@ -24,8 +24,11 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     study = Study([_with_training(reporter, result) for result in reporter.results()])
     leader = study.leader.results[0]
     voice = load_model(reporter.files(leader, "models")[0], VoiceModel)
-    monophones = store.read(reporter.files(leader, "monophones")[0], Monophones)
-    curves = {"Monophones": monophones.curve, "After clustering": voice.curve}
+    first = store.read(reporter.files(leader, "segmentation")[0], Segmentation)
+    curves = {"Monophones": first.curve, "After clustering": voice.hmm.curve}
+    if voice.transform:  # An adapted voice trained no HMM of its own.
+        curves = {}
+    reporter.remarks += mismatch_remarks(input)
     extras = {}
     if unused := store.read(input.labels[0], LabelSet).never_true:
         reporter.remarks.append(f"{len(unused)} questions never fire: {listed(unused, 10)}.")
@@ -59,8 +62,9 @@ def _with_training(reporter: Reporter, result: Result) -> Result:
         voice = load_model(path, VoiceModel)
         result = replace(
             result,
-            settings=result.settings | {"mdl_factor": voice.mdl_factor, "leaves": voice.leaves},
-            summary={"train_logprob": voice.train_logprob, "test_logprob": float("nan")}
+            settings=result.settings
+            | {"mdl_factor": voice.hmm.mdl_factor, "leaves": voice.hmm.leaves},
+            summary={"train_logprob": voice.hmm.train_logprob, "test_logprob": float("nan")}
             | result.summary,
         )
     return result

@@ -8,13 +8,14 @@ import numpy as np
 
 from hmmvc_core.api.blas import one_blas_thread
 from hmmvc_core.api.model import AnyPath, Model, Sound
-from hmmvc_core.arhmm import voice
+from hmmvc_core.arhmm.prompts import Prompt
 from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.frontend import label_text
 from hmmvc_core.labels.hts import SILENCES, Label, parse_label
 from hmmvc_core.speech.audio import resample
 from hmmvc_core.speech.wav import limited, write_wav
+from hmmvc_core.synthesis.voice import VoiceModel
 
 _PIECE_PHONES = 200  # A longer label is spoken in pieces, which bounds the memory.
 _FRONT_END_MARK = "/LL:"
@@ -24,14 +25,13 @@ class Script(NamedTuple):
     """A label that the voice has looked up in its trees."""
 
     name: str  # For messages.
-    label: Label
-    leaves: voice.Leaves
+    prompt: Prompt
 
 
-class Voice(Model[voice.VoiceModel]):
+class Voice(Model[VoiceModel]):
     """Speaks in one speaker's voice."""
 
-    kind = voice.VoiceModel
+    kind = VoiceModel
 
     def say(self, text: str) -> Sound:
         """Speak a text, with a voice that was built from transcripts."""
@@ -52,8 +52,7 @@ class Voice(Model[voice.VoiceModel]):
 
     def scripts(self, labels: Mapping[str, Label]) -> list[Script]:
         """Prepare named labels for `say_to_file`."""
-        leaves = self.parameters.leaves_for([*labels.values()])
-        return list(map(Script, labels, labels.values(), leaves))
+        return list(map(Script, labels, self.parameters.prompts([*labels.values()])))
 
     @one_blas_thread()
     def say_to_file(self, script: Script, output: AnyPath) -> None:
@@ -67,22 +66,21 @@ class Voice(Model[voice.VoiceModel]):
 
     def _pieces(self, script: Script) -> Iterator[Floats]:
         self._check(script)
-        analysis, phones, start = self.parameters.analysis, script.label.phones, 0
+        analysis, phones, start = self.parameters.analysis, script.prompt.label.phones, 0
         while start < len(phones):
             end = start + 2 * _PIECE_PHONES
             if end < len(phones):
                 late = range(start + _PIECE_PHONES, end)
                 end = next((index + 1 for index in late if phones[index] in SILENCES), end)
-            leaves = {stream: rows[start:end] for stream, rows in script.leaves.items()}
-            wave = self.parameters.speak(Label(script.label.contexts[start:end]), leaves)
+            wave = self.parameters.speak(script.prompt[start:end])
             yield resample(wave, analysis.rate, analysis.output_rate)
             start = end
 
     def _check(self, script: Script) -> None:
-        name, label, leaves = script
+        name, label, leaves = script.name, script.prompt.label, script.prompt.leaves
         if self.provenance["language"] and _FRONT_END_MARK not in label.contexts[0]:
             raise InputError(f"{name}: this voice was built from transcripts. Use --text.")
-        questions, sample = self.parameters.questions, label.contexts[:_PIECE_PHONES]
+        questions, sample = self.parameters.hmm.questions, label.contexts[:_PIECE_PHONES]
         all_alike = not any(np.ptp(rows, axis=0).any() for rows in leaves.values())
         if all_alike and len(questions) > len(sample) and not questions.answer(sample).any():
             raise InputError(

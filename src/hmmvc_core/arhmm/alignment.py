@@ -6,16 +6,17 @@ from typing import Self
 
 import numpy as np
 
-from hmmvc_core.arhmm import durations, inference
-from hmmvc_core.arhmm.durations import TAIL, Durations
-from hmmvc_core.arhmm.models import Outputs
+from hmmvc_core.arhmm import inference
+from hmmvc_core.arhmm.durations import TAIL, Durations, log_probabilities, phone_statistics
+from hmmvc_core.arhmm.outputs import Outputs
 from hmmvc_core.arhmm.settings import STATES
 from hmmvc_core.arhmm.utterances import Utterance
 from hmmvc_core.arrays import Bools, Floats, Ints
 
-# A pause may be left out. A spoken state is skipped only if its frames are far too few.
+# The chances that a state is skipped. Speech is skipped only if a label has too few frames.
 _PAUSE_SKIP, _SPEECH_SKIP = 0.1, 1e-12
-_GAP_CHANCE, _GAP_STAY = 1e-3, 0.97  # A gap lasts TAIL frames or more, longer than a closure.
+# The chances that a gap opens, and goes on. It lasts at least TAIL frames, unlike a stop's closure.
+_GAP_CHANCE, _GAP_STAY = 1e-3, 0.97
 _MIN_OCCUPANCY = 1e-5
 
 
@@ -32,7 +33,7 @@ class Alignment:
 
     @classmethod
     def certain(cls, ends: Ints) -> Self:
-        """The alignment that is sure of one segmentation. Its gaps belong to no state."""
+        """The alignment that gives one segmentation all the probability, leaving out its gaps."""
         lengths = np.diff(ends.ravel(), prepend=0).reshape(ends.shape)
         own = lengths[:, :STATES]
         frames = np.flatnonzero(np.repeat(np.indices(ends.shape)[1] < STATES, lengths.ravel()))
@@ -40,7 +41,7 @@ class Alignment:
             frames=frames,
             states=np.repeat(np.arange(own.size), own.ravel()),
             weights=np.ones(len(frames)),
-            durations=durations.phone_statistics(np.eye(TAIL + 1)[np.minimum(own, TAIL)], own),
+            durations=phone_statistics(np.eye(TAIL + 1)[np.minimum(own, TAIL)], own),
             ends=ends,
         )
 
@@ -55,7 +56,7 @@ def align(
     *,
     outputs: Outputs,
     output_leaves: Ints,
-    lasting: Durations,
+    durations: Durations,
     duration_leaves: Ints,
     guide: Ints,
     reach: int,
@@ -66,7 +67,7 @@ def align(
         utterance: Only its mel-cepstra are scored.
         outputs: Their distributions.
         output_leaves: (N, STATES) which of those each state uses.
-        lasting: The duration distributions.
+        durations: The duration distributions.
         duration_leaves: (N,) which of those each phone uses.
         guide: (N, STATES + 1) ends.
         reach: In frames.
@@ -75,7 +76,7 @@ def align(
     band = inference.Band.around(guide[in_chain], reach)
     leaves = output_leaves.ravel()[sources]
     design = outputs.regression.design(utterance.tracks["mcep"])
-    log_duration, log_stay = _duration_terms(lasting, duration_leaves, utterance.silent)
+    log_duration, log_stay = _duration_terms(durations, duration_leaves, utterance.silent)
     posterior = inference.forward_backward(
         log_emission=inference.log_emission(
             design, outputs.weights[leaves], outputs.variance[leaves], band
@@ -93,17 +94,17 @@ def align(
         frames=band.low[links] + columns,
         states=sources[links],
         weights=posterior.occupancy[links, columns],
-        durations=durations.phone_statistics(chances[:, :STATES], lengths[:, :STATES]),
+        durations=phone_statistics(chances[:, :STATES], lengths[:, :STATES]),
         ends=ends.reshape(guide.shape),
         log_likelihood=posterior.log_likelihood + len(utterance) * outputs.regression.log_jacobian,
     )
 
 
 def _chain(utterance: Utterance) -> tuple[Bools, Ints]:
-    """Return which (N, STATES + 1) places a path goes through, and the state that each sounds like.
+    """Return the (N, STATES + 1) states and gaps that a path visits, and each one's output state.
 
     Labels with times say where the pauses are. In others, a gap may open between any two spoken
-    phones, and sounds like the middle of the first pause.
+    phones. It uses the output distribution of the middle state of the first pause.
     """
     silent = utterance.silent
     in_chain = np.ones((len(silent), STATES + 1), bool)
@@ -114,12 +115,12 @@ def _chain(utterance: Utterance) -> tuple[Bools, Ints]:
     return in_chain, sources[in_chain]
 
 
-def _duration_terms(lasting: Durations, leaves: Ints, silent: Bools) -> tuple[Floats, Floats]:
+def _duration_terms(durations: Durations, leaves: Ints, silent: Bools) -> tuple[Floats, Floats]:
     """Return (N, STATES + 1, TAIL + 1) log probabilities of 0 to TAIL frames, and their slopes."""
-    slope, skip = lasting.slope[leaves], np.where(silent, _PAUSE_SKIP, _SPEECH_SKIP)[:, None]
+    slope, skip = durations.slope[leaves], np.where(silent, _PAUSE_SKIP, _SPEECH_SKIP)[:, None]
     table = np.full((len(leaves), STATES + 1, TAIL + 1), -np.inf)
     table[:, :STATES, 0] = np.log(skip)
-    table[:, :STATES, 1:] = durations.log_probabilities(slope, lasting.shape[leaves])
+    table[:, :STATES, 1:] = log_probabilities(slope, durations.shape[leaves])
     table[:, :STATES, 1:] += np.log1p(-skip)[..., None]
     table[:, STATES, [0, TAIL]] = np.log([1 - _GAP_CHANCE, _GAP_CHANCE * (1 - _GAP_STAY)])
     return table, np.column_stack([slope, np.full(len(leaves), np.log(_GAP_STAY))])

@@ -4,8 +4,8 @@ Each is a discrete gamma distribution whose tail turns geometric, so a pause can
 
     p(d) = exp(slope * d + shape * ln min(d, TAIL)) / Z,    d >= 1
 
-A phone's statistics are a one, which counts it, and then four runs of a number for each state: how
-often the state was entered, and the sums of d, of ln min(d, TAIL) and of the square of that.
+A row of statistics starts with a count of phones. Four groups of STATES numbers follow: how often
+each state was entered, and the sums of d, of ln min(d, TAIL) and of the square of that logarithm.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from hmmvc_core.arhmm.settings import STATES
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arrays import Floats, check_shapes
 
 TAIL = 24
 PARAMETERS = 2 * STATES
@@ -30,9 +30,14 @@ class Durations:
     shape: Floats  # (L, STATES)
     mean: Floats  # (L, STATES) in frames.
 
+    def __post_init__(self) -> None:
+        check_shapes(self, {"S": STATES}, slope="L S", shape="L S", mean="L S")
+        if not (np.all(self.slope < 0) and np.isfinite(self.mean).all()):
+            raise ValueError("need negative slopes and finite means")
+
     @classmethod
     def fit(cls, statistics: Floats) -> Self:
-        """Choose the likeliest of a fine grid of distributions, which no data can degenerate."""
+        """Choose each state's likeliest distribution from a grid, so that none is degenerate."""
         mean, log_mean, _ = _averages(statistics)
         grid = _grid()
         best = np.array(

@@ -1,22 +1,24 @@
 """Expectation-maximisation of the mel-cepstral and duration models, for any tying of states."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from hmmvc_core.arhmm.alignment import Alignment, align, by_utterance
 from hmmvc_core.arhmm.durations import Durations
-from hmmvc_core.arhmm.models import Outputs, leaves_of
+from hmmvc_core.arhmm.outputs import Outputs
 from hmmvc_core.arhmm.streams import OutputStream
-from hmmvc_core.arhmm.trees import Tree
+from hmmvc_core.arhmm.trees import Tree, leaves_of
 from hmmvc_core.arhmm.tying import shrunk
 from hmmvc_core.arhmm.utterances import Utterance
 from hmmvc_core.arrays import Bools, Floats, Ints
-from hmmvc_core.parallel import Mapper, batches, serial
+from hmmvc_core.hmm.em import warn_if_falling
+from hmmvc_core.parallel import Mapper, batches
 
+REACH, FLAT_START_REACH = 20, 80  # How many frames a boundary may move in one iteration.
 _UTTERANCES_PER_TASK = 16
 
 
@@ -26,11 +28,11 @@ class Tying:
 
     leaves: Ints  # (P, STATES) for outputs, (P, 1) for durations.
     n_leaves: int
-    smooth: Callable[[Floats], Floats]  # Lends each leaf's statistics some of its relatives'.
+    smooth: Callable[[Floats], Floats]  # Adds a prior to the (L, F) statistics of the leaves.
 
     @classmethod
     def by_trees(cls, trees: Sequence[Tree], answers: Bools, prior_frames: float) -> Self:
-        """Tie the contexts of a leaf, which borrows from its parent."""
+        """Tie the contexts of each leaf, with its parent as the prior."""
         return cls(
             leaves=leaves_of(trees, answers),
             n_leaves=sum(tree.n_leaves for tree in trees),
@@ -39,7 +41,7 @@ class Tying:
 
     @classmethod
     def by_phone(cls, phones: Ints, columns: int, prior_frames: float) -> Self:
-        """Tie the contexts of a phone, which borrows from all phones."""
+        """Tie the contexts of each phone, with the average of all phones as the prior."""
         return cls(
             leaves=phones[:, None] * columns + np.arange(columns),
             n_leaves=int(phones.max() + 1) * columns,
@@ -47,11 +49,9 @@ class Tying:
         )
 
 
-def fit_outputs(
-    stream: OutputStream, tying: Tying, alignments: Sequence[Alignment], mapper: Mapper = serial
-) -> Outputs:
+def fit_outputs(stream: OutputStream, tying: Tying, alignments: Sequence[Alignment]) -> Outputs:
     """The M-step of one stream."""
-    sums = stream.tied_statistics(alignments, tying.leaves, tying.n_leaves, mapper)
+    sums = stream.tied_statistics(alignments, tying.leaves, tying.n_leaves)
     return stream.fit(tying.smooth(sums))
 
 
@@ -63,11 +63,19 @@ def fit_durations(tying: Tying, alignments: Sequence[Alignment]) -> Durations:
     return Durations.fit(tying.smooth(sums))
 
 
+class _Chain(NamedTuple):
+    """What an E-step needs to know of an utterance, beside its frames."""
+
+    output_leaves: Ints
+    duration_leaves: Ints
+    guide: Ints
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimator:
     """A stream of mel-cepstra with its durations, tied in one way."""
 
-    utterances: Sequence[Utterance]
+    utterances: Sequence[Utterance]  # Each with a name of its own.
     stream: OutputStream
     output_tying: Tying
     duration_tying: Tying
@@ -75,22 +83,23 @@ class Estimator:
 
     def maximise(self, alignments: Sequence[Alignment]) -> tuple[Outputs, Durations]:
         """The M-step."""
-        outputs = fit_outputs(self.stream, self.output_tying, alignments, self.mapper)
+        outputs = fit_outputs(self.stream, self.output_tying, alignments)
         return outputs, fit_durations(self.duration_tying, alignments)
 
     def expect(
         self, model: tuple[Outputs, Durations], previous: Sequence[Alignment], reach: int
     ) -> list[Alignment]:
         """The E-step, over paths within `reach` frames of the previous alignments."""
-        jobs = zip(
-            self.utterances,
+        chains = map(
+            _Chain,
             by_utterance(self.output_tying.leaves, previous),
             by_utterance(self.duration_tying.leaves[:, 0], previous),
             [alignment.ends for alignment in previous],
-            strict=True,
         )
-        tasks = batches(list(jobs), _UTTERANCES_PER_TASK)
-        done = self.mapper(partial(_align_batch, *model, reach), tasks)
+        # All that changes travels with the function, so that a worker gets each utterance once.
+        by_name = {each.name: chain for each, chain in zip(self.utterances, chains, strict=True)}
+        tasks = batches(self.utterances, _UTTERANCES_PER_TASK)
+        done = self.mapper(partial(_align_batch, *model, by_name, reach), tasks)
         return [alignment for batch in done for alignment in batch]
 
     def iterate(
@@ -101,6 +110,7 @@ class Estimator:
         for reach in reaches:
             alignments = self.expect(self.maximise(alignments), alignments, reach)
             curve.append(nats_per_frame(alignments))
+            warn_if_falling(curve)
         return alignments, curve
 
 
@@ -112,19 +122,10 @@ def nats_per_frame(alignments: Sequence[Alignment]) -> float:
 
 def _align_batch(
     outputs: Outputs,
-    lasting: Durations,
+    durations: Durations,
+    chains: Mapping[str, _Chain],
     reach: int,
-    jobs: Sequence[tuple[Utterance, Ints, Ints, Ints]],
+    utterances: Sequence[Utterance],
 ) -> list[Alignment]:
-    return [
-        align(
-            utterance,
-            outputs=outputs,
-            output_leaves=output_leaves,
-            lasting=lasting,
-            duration_leaves=duration_leaves,
-            guide=guide,
-            reach=reach,
-        )
-        for utterance, output_leaves, duration_leaves, guide in jobs
-    ]
+    under_model = partial(align, outputs=outputs, durations=durations, reach=reach)
+    return [under_model(each, **chains[each.name]._asdict()) for each in utterances]

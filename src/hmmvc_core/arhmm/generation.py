@@ -1,4 +1,4 @@
-"""From a sequence of states to frames: the mean recursion, then global variance."""
+"""From a sequence of states to frames: the mean recursion."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,16 +7,14 @@ from itertools import islice
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hmmvc_core.arhmm.models import Outputs
-from hmmvc_core.arrays import Bools, Floats, Ints
-
-_MAX_GAIN = 2.0
+from hmmvc_core.arhmm.outputs import Outputs
+from hmmvc_core.arrays import Floats, Ints
 
 
-def whole_frames(means: Floats) -> Ints:
-    """Round durations so that errors do not add up, leaving each at least a frame."""
-    ends = np.floor(np.cumsum(np.maximum(means, 1)) + 0.5).astype(np.int64)
-    return np.diff(ends, prepend=0)
+def whole_frames(durations: Floats) -> Ints:
+    """Round (N, STATES) durations so that the errors do not add up."""
+    ends = np.floor(np.cumsum(durations) + 0.5).astype(np.int64)
+    return np.diff(ends, prepend=0).reshape(durations.shape)
 
 
 def mean_tracks(streams: Sequence[tuple[Outputs, Ints, float]], lengths: Ints) -> list[Floats]:
@@ -53,31 +51,11 @@ def mean_tracks(streams: Sequence[tuple[Outputs, Ints, float]], lengths: Ints) -
         for history, frame in islice(frames, length):
             np.multiply(slope, regression.regressors(history), out=products)
             np.minimum(np.maximum(ones.dot(terms), low), high, out=frame)
-    tracks = values[depth:] * regression.scale + regression.mean
+    tracks = regression.unscaled(values[depth:])
     return np.hsplit(tracks, np.cumsum([len(part.mean) for part in parts[:-1]], dtype=int))
 
 
 def _pulled(outputs: Outputs, leaves: Ints, pull: float) -> Floats:
     weights = (1 - pull) * outputs.weights[leaves]
-    weights[..., 0] += pull * outputs.limits[leaves].mean(axis=1)
+    weights[..., 0] += pull * outputs.means[leaves]
     return weights
-
-
-def variance_gain(natural: Sequence[Floats], generated: Sequence[Floats]) -> Floats:
-    """Return the (D,) stretch that gives generated speech the global variance of natural speech.
-
-    It is measured once, over many utterances, because a short one rightly varies less than most.
-    """
-    wanted, found = (
-        np.sum([track.var(axis=0) for track in tracks], axis=0) for tracks in (natural, generated)
-    )
-    return np.clip(np.sqrt(wanted / np.maximum(found, 1e-12)), 1, _MAX_GAIN)
-
-
-def stretched(track: Floats, speech: Bools, gain: Floats) -> Floats:
-    """Scale the (T,) `speech` frames of a (T, D) track about their mean."""
-    if not speech.any():
-        return track
-    track, spoken = track.copy(), track[speech]
-    track[speech] = gain * spoken + (1 - gain) * spoken.mean(axis=0)
-    return track

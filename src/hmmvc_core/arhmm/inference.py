@@ -112,22 +112,22 @@ def _forward(
     longest = log_duration.shape[1] - 1
     entry = np.empty(emitted.shape[1])
     for s in range(len(emitted)):
-        last, shift, lasting = high[s] - low[s], low[s + 1] - low[s], log_duration[s]
+        last, shift, durations = high[s] - low[s], low[s + 1] - low[s], log_duration[s]
         tail = -np.inf  # All the paths that have stayed for `longest` frames or more.
         for t in range(high[s + 1] - low[s] + 1):
             entry[t] = alpha[s, t] - emitted[s, t]
             tail += log_stay[s]
             if 0 <= t - longest <= last:
-                tail = np.logaddexp(tail, entry[t - longest] + lasting[longest])
+                tail = np.logaddexp(tail, entry[t - longest] + durations[longest])
             if t < shift:
                 continue
             starts, peak = range(max(0, t - longest + 1), min(t, last) + 1), tail
             for u in starts:
-                peak = max(peak, entry[u] + lasting[t - u])
+                peak = max(peak, entry[u] + durations[t - u])
             if peak > -np.inf:
                 total = math.exp(tail - peak) if tail - peak > _LOG_NEGLIGIBLE else 0.0
                 for u in starts:
-                    term = entry[u] + lasting[t - u] - peak
+                    term = entry[u] + durations[t - u] - peak
                     if term > _LOG_NEGLIGIBLE:
                         total += math.exp(term)
                 alpha[s + 1, t - shift] = peak + math.log(total) + emitted[s, t]

@@ -11,7 +11,8 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arhmm.settings import MAX_DEPTH
+from hmmvc_core.arrays import Floats, check_shapes
 
 _MIN_SCALE = 1e-3  # For coefficients that never vary.
 
@@ -25,6 +26,11 @@ class Regression:
     scale: Floats  # (D,)
     start: Floats  # (D,) the scaled history before the first frame.
     step: Floats  # (D,) the typical scaled change from one frame to the next.
+
+    def __post_init__(self) -> None:
+        check_shapes(self, mean="D", scale="D", start="D", step="D")
+        if not 0 <= self.depth <= MAX_DEPTH or not np.all(self.scale > 0):
+            raise ValueError(f"need a depth of 0 to {MAX_DEPTH}, and positive scales")
 
     @classmethod
     def of(cls, tracks: Sequence[Floats], depth: int) -> Self:
@@ -47,6 +53,10 @@ class Regression:
         """What turns the log density of a scaled frame into that of the frame itself."""
         return -float(np.log(self.scale).sum())
 
+    def unscaled(self, frames: Floats) -> Floats:
+        """Take (..., D) frames from the model's scale back to their own."""
+        return frames * self.scale + self.mean
+
     def regressors(self, history: Floats) -> Floats:
         """Map (..., depth, D) scaled past values, oldest first, to (..., R, D) regressors."""
         return history
@@ -61,7 +71,7 @@ class Regression:
 
 
 class NonLinear(Regression):
-    """Adds saturating functions of the recent changes, so that jumps carry on unlike ripples."""
+    """Adds the tanh of each recent change, so that large and small changes can act differently."""
 
     tag: ClassVar[str] = "non-linear"
 

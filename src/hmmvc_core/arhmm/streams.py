@@ -1,27 +1,24 @@
-"""The things that a voice models, each as statistics of phones and a way to score and fit them."""
+"""The streams that a voice models: their statistics, and how to score and fit those."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol, Self
 
 import numpy as np
 
 from hmmvc_core.arhmm import durations, moments
 from hmmvc_core.arhmm.alignment import Alignment, by_utterance
-from hmmvc_core.arhmm.models import Outputs
-from hmmvc_core.arhmm.regression import Regression
-from hmmvc_core.arhmm.settings import STATES
+from hmmvc_core.arhmm.corpus import Corpus
+from hmmvc_core.arhmm.outputs import LIMIT_DEVIATIONS, Outputs
+from hmmvc_core.arhmm.regression import KINDS, Regression, Standard
+from hmmvc_core.arhmm.settings import STATES, VoiceSettings
 from hmmvc_core.arrays import Floats, Ints
-from hmmvc_core.parallel import Mapper, batches, serial, summed
 
+# The weight of a node's parent as its prior: in frames, or in phones for durations.
+PRIOR_FRAMES = {"mcep": 300, "aperiodicity": 100, "log_f0": 300, "voicing": 10, "duration": 10}
 VARIANCE_FLOOR = 1e-3  # Of the residual variance of one model for all frames.
-_LIMIT_DEVIATIONS = 2.5
-_TRACE = 1e-6  # Frames of the average that every leaf holds, so that an empty one has a model.
-_UTTERANCES_PER_TASK = 128  # Each task returns the statistics of every leaf.
-
-# A track, its alignment, and the row that each of its (N, STATES) states adds to; -1 is none.
-_Aligned = tuple[Floats, Alignment, Ints]
+_SOURCE_VARIANCE_FLOOR = 0.1  # Voicing and aperiodicity are constant for long stretches.
+_TRACE = 1e-6  # Every leaf gets this much of the average frame, so that an empty one has a model.
 
 
 class Stream(Protocol):
@@ -36,7 +33,7 @@ class Stream(Protocol):
 
     @property
     def prior_frames(self) -> float:
-        """How much of its parent each node takes in."""
+        """The weight of each node's parent as its prior."""
 
     def statistics(self, alignments: Sequence[Alignment], tree: int) -> Floats:
         """(P, F) for all the phones of the corpus: the untied statistics of one tree."""
@@ -92,21 +89,24 @@ class OutputStream:
         n_phones = sum(len(alignment.ends) for alignment in alignments)
         rows = np.full((n_phones, STATES), -1)
         rows[:, tree] = np.arange(n_phones)
-        shape = n_phones, len(self.average)
-        return _sums(self.regression, shape, self._with_rows(alignments, rows))[0]
+        return self.tied_statistics(alignments, rows, n_phones)
 
-    def tied_statistics(
-        self, alignments: Sequence[Alignment], rows: Ints, n_rows: int, mapper: Mapper = serial
-    ) -> Floats:
-        """Sum moments into the (P, STATES) rows of the corpus's states."""
-        tasks = batches(self._with_rows(alignments, rows), _UTTERANCES_PER_TASK)
-        (sums,) = summed(
-            partial(_sums, self.regression, (n_rows, len(self.average))), tasks, mapper
-        )
+    def tied_statistics(self, alignments: Sequence[Alignment], rows: Ints, n_rows: int) -> Floats:
+        """Sum moments into the (P, STATES) rows of the corpus's states; -1 stands for none."""
+        sums = np.zeros((n_rows, len(self.average)))
+        for track, alignment, own_rows in zip(
+            self.tracks, alignments, by_utterance(rows, alignments), strict=True
+        ):
+            targets = own_rows.ravel()[alignment.states]
+            kept = targets >= 0
+            moments.accumulate(
+                self.regression.design(track),
+                frames=alignment.frames[kept],
+                weights=alignment.weights[kept],
+                rows=targets[kept],
+                sums=sums,
+            )
         return sums
-
-    def _with_rows(self, alignments: Sequence[Alignment], rows: Ints) -> list[_Aligned]:
-        return list(zip(self.tracks, alignments, by_utterance(rows, alignments), strict=True))
 
     def score(self, statistics: Floats) -> Floats:
         return moments.best_log_likelihood(statistics, self.variance_floor)
@@ -120,8 +120,8 @@ class OutputStream:
         n_dims = len(self.variance_floor)
         statistics = statistics + _TRACE * self.average
         weights, variance = moments.fit(statistics, self.variance_floor)
-        mean, spread = moments.mean_and_deviation(statistics, n_dims)
-        limits = mean[:, None] + spread[:, None] * [[-_LIMIT_DEVIATIONS], [_LIMIT_DEVIATIONS]]
+        mean, deviation = moments.mean_and_deviation(statistics, n_dims)
+        limits = mean[:, None] + deviation[:, None] * [[-LIMIT_DEVIATIONS], [LIMIT_DEVIATIONS]]
         return Outputs(
             regression=self.regression, weights=weights, variance=variance, limits=limits
         )
@@ -145,18 +145,15 @@ class DurationStream:
         return durations.log_likelihood(statistics, fitted_to)
 
 
-def _sums(
-    regression: Regression, shape: tuple[int, int], utterances: Sequence[_Aligned]
-) -> tuple[Floats]:
-    sums = np.zeros(shape)
-    for track, alignment, rows in utterances:
-        targets = rows.ravel()[alignment.states]
-        kept = targets >= 0
-        moments.accumulate(
-            regression.design(track),
-            frames=alignment.frames[kept],
-            weights=alignment.weights[kept],
-            rows=targets[kept],
-            sums=sums,
-        )
-    return (sums,)
+def output_stream(
+    corpus: Corpus, name: str, settings: VoiceSettings, kind: type[Regression] | None = None
+) -> OutputStream:
+    """Model one of the corpus's tracks, by the settings' regression unless `kind` is given."""
+    tracks = [utterance.tracks[name] for utterance in corpus.utterances]
+    depth = 0 if name == "voicing" or kind is Standard else settings.depth
+    return OutputStream.of(
+        tracks,
+        (kind or KINDS[settings.regression]).of(tracks, depth),
+        prior_frames=settings.shrink * PRIOR_FRAMES[name],
+        floor=VARIANCE_FLOOR if name == "mcep" else _SOURCE_VARIANCE_FLOOR,
+    )

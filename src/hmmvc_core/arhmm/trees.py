@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from hmmvc_core.arrays import Bools, Floats, Ints
+from hmmvc_core.arrays import Bools, Floats, Ints, check_shapes
 
 LEAF = -1
 
@@ -27,6 +27,14 @@ class Tree:
     children: Ints  # (M, 2) where no and yes lead; LEAF at a leaf.
     gain: Floats  # (M,) what the split added to the log-likelihood; 0 at a leaf.
     frames: Floats  # (M,) how much training data reached the node.
+
+    def __post_init__(self) -> None:
+        check_shapes(self, question="M", children="M 2", gain="M", frames="M")
+        splits = np.flatnonzero(~self.is_leaf)
+        children = self.children[splits]
+        one_parent_each = np.array_equal(np.sort(children.ravel()), np.arange(1, len(self.gain)))
+        if self.question.min() < LEAF or not one_parent_each or np.any(splits >= children.T):
+            raise ValueError("every node but the root needs one parent, which comes before it")
 
     @property
     def is_leaf(self) -> Bools:
@@ -100,6 +108,12 @@ class Tree:
                 no=no,
             )
         return branches[0]
+
+
+def leaves_of(trees: Sequence[Tree], answers: Bools) -> Ints:
+    """Return (N, len(trees)) leaves of N phones, numbered on from one tree to the next."""
+    offsets = np.cumsum([0, *(tree.n_leaves for tree in trees[:-1])])
+    return np.column_stack([tree.leaves(answers) for tree in trees]) + offsets
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

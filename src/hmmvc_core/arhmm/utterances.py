@@ -10,6 +10,8 @@ from hmmvc_core.arrays import Bools, Floats, Ints
 from hmmvc_core.labels.hts import SILENCES, Label
 from hmmvc_core.speech.features import Features
 
+Tracks = dict[str, Floats]  # By stream, (T, D).
+
 _LOUD_DB = -25.0
 _F0_MEDIAN_FRAMES = 5
 
@@ -22,40 +24,59 @@ class Utterance:
     gap, which is a pause that the label does not mention. Most gaps are empty.
     """
 
-    tracks: dict[str, Floats]  # Each (T, D).
+    name: str
+    label: Label
+    tracks: Tracks
+    higher_cepstra: Floats  # (T, H) those above the order that the HMM models.
+    loud: Bools  # (T,)
     first_frame: int  # Of the recording.
     silent: Bools  # (N,)
-    timed: bool
     ends: Ints  # A first segmentation, in which each phone's states are equally long.
 
     @classmethod
-    def of(cls, features: Features, label: Label, usual_f0_hz: float = 100.0) -> Self:
+    def of(
+        cls,
+        features: Features,
+        label: Label,
+        *,
+        order: int,
+        name: str = "",
+        usual_f0_hz: float = 100.0,
+    ) -> Self:
         """Cut out the labelled frames. `usual_f0_hz` stands in where none at all is voiced."""
-        silent = silent_phones(label)
+        silent, loud = silent_phones(label), features.power_db > _LOUD_DB
         if label.boundaries is None:
-            boundaries = _flat_start(features.power_db > _LOUD_DB, silent)
+            boundaries = _flat_start(loud, silent)
         else:
             boundaries = np.minimum(label.boundaries, len(features))
         first = min(int(boundaries[0]), len(features) - 1)
         boundaries[0], boundaries[-1] = first, max(boundaries[-1], first + 1)
+        labelled = slice(first, boundaries[-1])
         # Frame j of a phone's n goes to state STATES * j // n.
         shares = -(np.outer(np.diff(boundaries), -np.r_[1 : STATES + 1, STATES]) // STATES)
         tracks = {
-            "mcep": features.mcep,
+            "mcep": features.mcep[:, : order + 1],
             "aperiodicity": _dense_aperiodicity(features),
             "log_f0": _continuous_log_f0(features.f0, usual_f0_hz)[:, None],
             "voicing": (features.f0 > 0).astype(np.float32)[:, None],
         }
         return cls(
-            tracks={name: track[first : boundaries[-1]] for name, track in tracks.items()},
+            name=name,
+            label=label,
+            tracks={stream: track[labelled] for stream, track in tracks.items()},
+            higher_cepstra=features.mcep[labelled, order + 1 :],
+            loud=loud[labelled],
             first_frame=first,
             silent=silent,
-            timed=label.boundaries is not None,
             ends=boundaries[:-1, None] - first + shares,
         )
 
     def __len__(self) -> int:
-        return len(self.tracks["mcep"])
+        return len(self.loud)
+
+    @property
+    def timed(self) -> bool:
+        return self.label.boundaries is not None
 
 
 def silent_phones(label: Label) -> Bools:

@@ -87,7 +87,9 @@ def say(
     batch.write(
         "Speaking",
         {
-            stem: Product(" ".join(script.label.contexts), partial(voice.say_to_file, script))
+            stem: Product(
+                " ".join(script.prompt.label.contexts), partial(voice.say_to_file, script)
+            )
             for stem, script in scripts.items()
         },
     )

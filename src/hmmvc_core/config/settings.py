@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, field_serializer, model_validator
 
 from hmmvc_core.config.fields import Count, Location, Many, Section, Sweep, resolved, setting
+from hmmvc_core.config.split import Split
+from hmmvc_core.config.voice import Synthesis
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, METHODS, find_method
 
@@ -30,17 +32,6 @@ def _named_path(given: str, info: ValidationInfo) -> str:
 
 
 Rivals = Annotated[Many[Annotated[str, AfterValidator(_named_path)]], Field(max_length=100)]
-Penalty = Annotated[float, Field(gt=0, le=1e12)]
-
-
-class Split(Section):
-    """Which utterances are held out. All the systems of a run share them."""
-
-    test: Annotated[int, Field(ge=0)] | None = setting(
-        None, "Hold out the last N. By default a tenth, and at most 50.", example=50
-    )
-    train_list: Location | None = setting(None, "Train on the names in this file.", example="a.txt")
-    test_list: Location | None = setting(None, "Hold out the names in this file.", example="b.txt")
 
 
 class ConversionGrid(Section):
@@ -136,59 +127,6 @@ class Conversion(Split, ConversionGrid, Speakers):
         both = self.speakers and (self.source or self.target)
         if both or not all(pair.source and pair.target for pair in self.pairs):
             raise ValueError("Give either `source` and `target`, or a list of `speakers`.")
-        return self
-
-
-class VoiceCorpus(Section):
-    """One speaker's recordings, and what they say."""
-
-    audio: Location = setting(..., "The speaker's recordings.", example="recordings/source")
-    transcripts: Location | None = setting(None, "Each recording's text.", example="prompts.txt")
-    labels: Location | None = setting(
-        None, "Instead of text: HTS label files, or one master label file.", example="labels"
-    )
-    questions: Location | None = setting(None, "HTS questions on the labels.", example="q.hed")
-
-
-class Synthesis(Split, VoiceCorpus):
-    """Build synthetic voices."""
-
-    language: Sweep[str] = setting(["en-us"], "One of espeak-ng's codes.", param="text")
-    train: Sweep[Count] | None = setting(
-        None, "Train on the first N. By default on all.", param="stems", example=[500]
-    )
-    trees: Sweep[Literal["autoregressive", "standard-small", "standard-large"]] = setting(
-        ["autoregressive"], "The standard ones are baselines.", param="trees"
-    )
-    mdl: Many[Penalty] = setting(
-        [],
-        "MDL factors; a smaller one grows larger trees. By default chosen on validation data.",
-        param="trees",
-        example=[0.3, 1.0],
-    )
-    threshold: Many[Penalty] = setting(
-        [], "Nats that a split must gain, beside or instead of mdl.", param="trees", example=[500]
-    )
-    depth: Sweep[Annotated[int, Field(ge=0, le=8)]] = setting(
-        [3], "How many past frames predict the next.", param="model"
-    )
-    regression: Sweep[Literal["linear", "non-linear"]] = setting(
-        ["linear"], "How a frame follows from the past ones.", param="model"
-    )
-    shrink: Sweep[bool] = setting([True], "Shrink leaves toward their parents.", param="model")
-    alignment: Sweep[Literal["em", "fixed"]] = setting(
-        ["em"], "fixed divides each timed phone evenly among its states.", param="model"
-    )
-    iterations: Sweep[Annotated[int, Field(ge=1, le=100)]] = setting(
-        [4], "Of EM, in each stage.", param="model"
-    )
-
-    @model_validator(mode="after")
-    def _check_text(self) -> Self:
-        if bool(self.labels) != bool(self.questions) or not (self.labels or self.transcripts):
-            raise ValueError("Give either `labels` and `questions`, or `transcripts`.")
-        if "fixed" in self.alignment and not self.labels:
-            raise ValueError("A `fixed` alignment needs timed labels. Use `em` with transcripts.")
         return self
 
 

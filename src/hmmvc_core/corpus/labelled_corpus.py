@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from hmmvc_core.config.settings import Synthesis
+from hmmvc_core.config.voice import Synthesis
+from hmmvc_core.corpus.base_voice import BaseVoice, survey_base
 from hmmvc_core.corpus.input_file import Files
 from hmmvc_core.corpus.inputs import Inputs, Split, read_transcripts, unpartnered
 from hmmvc_core.corpus.label_files import LABEL_SUFFIXES, QUESTIONS, TRANSCRIPTS, read_labels
@@ -30,10 +31,12 @@ class LabelledCorpus:
     split: Split
     transcripts: dict[str, str]  # Of the test set.
     remarks: list[str]
+    base: BaseVoice | None  # The voice to adapt.
 
 
 def survey_speaker(inputs: Inputs, section: Synthesis) -> LabelledCorpus | None:
     folder, source = section.audio, section.labels or str(section.transcripts)
+    base = survey_base(inputs, section)
     paths = inputs.find(folder, AUDIO_SUFFIXES)
     texts = read_transcripts(section.transcripts)
     found = _find_labels(inputs, Path(source)) if section.labels else {}
@@ -55,17 +58,19 @@ def survey_speaker(inputs: Inputs, section: Synthesis) -> LabelledCorpus | None:
         if "fixed" in section.alignment and label.boundaries is None:
             inputs.problems.append(f"{path}: it has no times. Set voice.alignment to `em`.")
     if labels:
-        inputs.attempt(partial(_try_questions, Path(str(section.questions)), [*labels.values()]))
+        inputs.attempt(partial(_try_questions, section, base, [*labels.values()]))
     name, key = (QUESTIONS, "questions") if section.labels else (TRANSCRIPTS, "transcripts")
+    shared = {name: Path(given)} if (given := getattr(section, key)) else {}
     return LabelledCorpus(
         name=Path(folder).name,
         recordings=recordings,
         partners=partners,
         label_files=inputs.look({stem: path for stem, (path, _) in labels.items()}, labels),
-        shared_files=inputs.look({name: Path(getattr(section, key))}, [name]),
+        shared_files=inputs.look(shared, shared),
         split=inputs.fit_for_training(split, {Path(folder).name: recordings}, remarks),
         transcripts=inputs.held_out_texts(texts, [*paths], split.test),
         remarks=remarks,
+        base=base,
     )
 
 
@@ -76,7 +81,12 @@ def _find_labels(inputs: Inputs, path: Path) -> dict[str, tuple[Path, Label]]:
     return found
 
 
-def _try_questions(path: Path, labels: list[tuple[Path, Label]]) -> None:
+def _try_questions(
+    section: Synthesis, base: BaseVoice | None, labels: list[tuple[Path, Label]]
+) -> None:
     contexts = [context for _, label in labels for context in label.contexts]
     sample = contexts[:: -(-len(contexts) // _CONTEXTS_TO_TRY)]
-    check_questions(parse_questions(read_text(path), str(path)), sample, str(path))
+    name = str(section.adapt or section.questions)
+    check_questions(
+        base.questions if base else parse_questions(read_text(Path(name)), name), sample, name
+    )

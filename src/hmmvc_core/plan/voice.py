@@ -1,10 +1,13 @@
 """The jobs of a voice. Systems that differ in their trees share all that comes before them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from hmmvc_core.config.fields import Point, points
-from hmmvc_core.config.settings import Config, Synthesis
+from hmmvc_core.config.settings import Config
+from hmmvc_core.config.voice import Synthesis
+from hmmvc_core.corpus.base_voice import BASE
 from hmmvc_core.corpus.labelled_corpus import LabelledCorpus
 from hmmvc_core.corpus.names import distinct, only
 from hmmvc_core.plan.evaluation import Evaluation, Inputs, System
@@ -17,7 +20,8 @@ from hmmvc_core.plan.planner import (
     varied,
 )
 from hmmvc_core.plan.report import plan_report
-from hmmvc_core.speech.features import VOICE_APERIODICITY_STEP
+from hmmvc_core.speech.features import VOICE_APERIODICITY_STEP, Analysis
+from hmmvc_core.synthesis.settings import voice_analysis
 
 _PENALTIES = "mdl", "threshold"
 
@@ -39,7 +43,10 @@ def voice_points(config: Config, section: Synthesis) -> list[Point]:
 
 def plan_voice(planner: Planner, corpus: LabelledCorpus, sweep: list[Point]) -> None:
     axes = varied(sweep, besides=["trees", *_PENALTIES])
-    parts = ([p["trees"], *spelt(p, [*(n for n in _PENALTIES if p[n]), *axes])] for p in sweep)
+    parts = (
+        ["adapted" if corpus.base else p["trees"], *spelt(p, [*filter(p.get, _PENALTIES), *axes])]
+        for p in sweep
+    )
     evaluation = Evaluation(
         planner=planner,
         name=corpus.name,
@@ -61,7 +68,7 @@ def plan_voice(planner: Planner, corpus: LabelledCorpus, sweep: list[Point]) -> 
     root = "voice/" if planner.config.conversion else ""
     paths = {"models": "model.h5", "speech": "synthesized/", "exports": "exported/"}
     planner.publish_systems(root, {system.name: system.jobs for system in systems}, paths)
-    systems += evaluation.baselines(analysis_for(sweep[0], evaluation.voice))
+    systems += evaluation.baselines(_analysis(corpus, sweep[0]))
     page = {"heading": f"{corpus.name}'s voice", "remarks": corpus.remarks}
     title = "Write the voice's report"
     planner.publish(
@@ -75,6 +82,8 @@ def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: 
     name, train, test = corpus.name, corpus.split.train[: point["train"]], corpus.split.test
     training, tested = only(corpus.recordings, train), only(corpus.recordings, test)
     text = Synthesis.param("text", point) | ({"language": None} if corpus.label_files else {})
+    if corpus.base:
+        text = only(corpus.base.provenance, text)
 
     def labels(title: str, stems: list[str], **params: Any) -> list[Job]:
         files = only(corpus.label_files, stems) | corpus.shared_files
@@ -84,30 +93,59 @@ def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: 
         title = f"Label {name}'s {title}"
         return [planner.add("labels", title, files=files, text=text, **params)] if stems else []
 
-    recipe: Point = {"analysis": analysis_for(point, training)}
+    analysis = _analysis(corpus, point)
     data = {
-        "labels": labels("training set", train, with_questions=True),
+        "labels": labels("training set", train, with_questions=not corpus.base),
         "features": planner.features(
-            f"{name} for a voice", training, aperiodicity_step=VOICE_APERIODICITY_STEP, **recipe
+            f"{name} for a voice",
+            training,
+            analysis=analysis,
+            aperiodicity_step=VOICE_APERIODICITY_STEP,
         ),
     }
+    usual_order = replace(analysis, order=0)  # All that the HMM models, and that is scored.
     test_data = {
         "labels": labels("test set", test, with_questions=False),
-        "features": planner.features(f"{name}'s test set for a voice", tested, **recipe),
+        "features": planner.features(
+            f"{name}'s test set for a voice", tested, analysis=usual_order
+        ),
     }
-    model, title = Synthesis.param("model", point), f"Train {name}'s monophones"
-    monophones = {"monophones": [planner.add("monophones", title, inputs=data, model=model)]}
-    trees, title = _tree_settings(point), f"Cluster {system}"
-    voice = [planner.add("cluster", title, inputs=data | monophones, trees=trees, text=text)]
-    inputs, title = test_data | {"model": voice}, f"Speak with {system}"
+    segmentation, voice = _training(planner, corpus, system, point, data, text)
+    title = f"Check {name}'s labels"
+    screened = {"mismatched": [planner.add("screen", title, inputs=test_data | segmentation)]}
+    model = {"model": [voice], **screened}
+    inputs, title = test_data | model, f"Speak with {system}"
     speech = [planner.add("synthesise", title, files=tested, inputs=inputs)] if tested else []
-    jobs = {"models": voice, "labels": data["labels"], **monophones}
+    jobs = {"models": [voice], "labels": data["labels"], **segmentation, **screened}
     if planner.config.export:
-        inputs = {role: data[role] + test_data[role] for role in data} | {"model": voice}
+        inputs = {role: data[role] + test_data[role] for role in data} | model
         jobs["exports"] = [planner.add("export_labels", f"Export {system}", inputs=inputs)]
     return jobs | evaluation.of(
         system, speech, source=test_data["features"], reference=test_data["features"]
     )
+
+
+def _training(
+    planner: Planner, corpus: LabelledCorpus, system: str, point: Point, data: Inputs, text: Point
+) -> tuple[Inputs, Job]:
+    """The job that first aligns the corpus, by its role, and the job that saves the voice."""
+    if corpus.base:
+        files, title = {BASE: corpus.base.file}, f"Align {corpus.name} under the base voice"
+        first = {"segmentation": [planner.add("align_speaker", title, files=files, inputs=data)]}
+        title = f"Adapt to {corpus.name}"
+        return first, planner.add("adapt", title, files=files, inputs=data | first, text=text)
+    model, title = Synthesis.param("model", point), f"Train {corpus.name}'s monophones"
+    first = {"segmentation": [planner.add("monophones", title, inputs=data, model=model)]}
+    trees = _tree_settings(point)
+    hmm = {"hmm": [planner.add("cluster", f"Cluster {system}", inputs=data | first, trees=trees)]}
+    params: Point = {"generation": Synthesis.param("generation", point), "text": text}
+    return first, planner.add("refine", f"Finish {system}", inputs=data | hmm, **params)
+
+
+def _analysis(corpus: LabelledCorpus, point: Point) -> Analysis:
+    training = only(corpus.recordings, corpus.split.train[: point["train"]])
+    base = corpus.base.analysis if corpus.base else None
+    return voice_analysis(analysis_for(point, training), base)
 
 
 def _tree_settings(point: Point) -> Point:

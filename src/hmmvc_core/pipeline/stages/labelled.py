@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hmmvc_core.arhmm.corpus import Corpus
-from hmmvc_core.arhmm.voice import Leaves, VoiceModel
+from hmmvc_core.arhmm.corpus import Corpus, Labelled
+from hmmvc_core.arhmm.prompts import Prompt
+from hmmvc_core.corpus.names import remark
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.labels.questions import Questions
 from hmmvc_core.pipeline.stages.records import read_analysis, read_features, read_for_training
-from hmmvc_core.speech.features import Features
+from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.storage import store
+from hmmvc_core.storage.models import load_model
+from hmmvc_core.synthesis.voice import VoiceModel
 
-LabelledUtterance = tuple[Features, Label, Leaves]
+PromptedRecording = tuple[Features, Prompt]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -23,18 +26,49 @@ class LabelSet:
     never_true: tuple[str, ...] = ()  # The names of questions that no label answers with yes.
 
 
+@dataclass(frozen=True, kw_only=True)
+class Mismatched:
+    """The recordings, for training or held out, that do not say what their labels say."""
+
+    stems: tuple[str, ...]
+
+
+def read_training(input: Any) -> tuple[Labelled, Analysis]:
+    """A job's training recordings, and how they were analysed."""
+    labels = store.read_field(input.labels[0], LabelSet, "labels")
+    recordings = zip(read_for_training(input.features, [*labels]), labels.values(), strict=True)
+    return dict(zip(labels, recordings, strict=True)), read_analysis(input.features)
+
+
 def read_corpus(input: Any) -> Corpus:
-    """A job's training data."""
-    found, shards = store.read(input.labels[0], LabelSet), input.features
-    assert found.questions is not None
-    features = read_for_training(shards, list(found.labels))
-    return Corpus.of(features, list(found.labels.values()), found.questions, read_analysis(shards))
+    """A job's training recordings, with the questions about them."""
+    labelled, analysis = read_training(input)
+    return Corpus.of(labelled, store.read_field(input.labels[0], LabelSet, "questions"), analysis)
 
 
-def read_utterances(input: Any, voice: VoiceModel) -> dict[str, LabelledUtterance]:
-    """By stem, each of a job's utterances, looked up in a voice's trees."""
+def read_labelled(input: Any) -> Labelled:
+    """The recordings of all a job's sets, each as it was analysed."""
     features = read_features(input.features)
-    sets = (store.read(path, LabelSet).labels for path in input.labels)
-    labels = {stem: label for each in sets for stem, label in each.items()}
-    found = zip(labels, voice.leaves_for([*labels.values()]), strict=True)
-    return {stem: (features[stem], labels[stem], leaves) for stem, leaves in found}
+    sets = (store.read_field(path, LabelSet, "labels") for path in input.labels)
+    return {stem: (features[stem], label) for each in sets for stem, label in each.items()}
+
+
+def read_prompted(input: Any, voice: VoiceModel) -> dict[str, PromptedRecording]:
+    """By stem, the recordings that fit their labels, with those looked up in a voice's trees."""
+    labelled, left_out = read_labelled(input), store.read(input.mismatched[0], Mismatched).stems
+    stems = [stem for stem in labelled if stem not in left_out]
+    prompts = voice.prompts([labelled[stem][1] for stem in stems])
+    return {stem: (labelled[stem][0], prompt) for stem, prompt in zip(stems, prompts, strict=True)}
+
+
+def read_base(params: Any) -> VoiceModel:
+    """The voice that a job adapts."""
+    [file] = params.files.values()
+    return load_model(file.unchanged(), VoiceModel)
+
+
+def mismatch_remarks(input: Any) -> list[str]:
+    """A remark that names the recordings that any system left out, if there are any."""
+    stems = {stem for path in input.mismatched for stem in store.read(path, Mismatched).stems}
+    cause = "Left out, as they do not say what their text or label says"
+    return [remark(cause, sorted(stems))] if stems else []

@@ -1,0 +1,23 @@
+"""What can be chosen about how a voice generates speech, and how its recordings are analysed."""
+
+from dataclasses import replace
+
+from hmmvc_core.speech.features import PASSBAND, Analysis
+
+GENERATIONS = "refined", "pulled", "paper"
+_EXTRA_CEPSTRA = 15  # The network predicts this many more than the HMM models.
+
+
+def voice_analysis(analysis: Analysis, base: Analysis | None = None) -> Analysis:
+    """How to analyse a voice's recordings. To adapt a voice, give its analysis as `base`."""
+    if base and base.rate > analysis.rate:
+        analysis = analysis.below(PASSBAND * analysis.rate / 2)
+    if base:
+        analysis = replace(analysis, rate=base.rate, alpha=base.alpha)
+    if base and base.order > _usual_order(base):
+        return replace(analysis, order=base.order)
+    return replace(analysis, order=_usual_order(analysis) + _EXTRA_CEPSTRA)
+
+
+def _usual_order(analysis: Analysis) -> int:
+    return Analysis(rate=analysis.rate).order
