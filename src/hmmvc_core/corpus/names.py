@@ -45,7 +45,7 @@ def stem_of(path: Path) -> str:
 
 
 def walk(folder: Path, suffixes: Collection[str] | None = None) -> list[Path]:
-    """The files, of any type or with these suffixes, in a folder and below it, leaving out hidden ones."""
+    """The files in and below a folder that are not hidden; if given, with these suffixes."""
     if not folder.is_dir():
         cause = "it is not a folder" if folder.exists() else "there is no such folder"
         raise InputError(f"{folder}: {cause}. Check the path.")
