@@ -7,6 +7,7 @@ from hmmvc_core.api.model import Sound
 from hmmvc_core.api.scores import score
 from hmmvc_core.api.training import align, fit, train
 from hmmvc_core.api.voice import Voice
+from hmmvc_core.api.voice_training import adapt_voice, train_voice
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.errors import InputError
 from hmmvc_core.evaluation.distortion import Scores
@@ -30,6 +31,7 @@ __all__ = [
     "Sound",
     "Training",
     "Voice",
+    "adapt_voice",
     "align",
     "analyse",
     "fit",
@@ -38,4 +40,5 @@ __all__ = [
     "spectrogram",
     "synthesise",
     "train",
+    "train_voice",
 ]
