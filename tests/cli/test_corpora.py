@@ -57,11 +57,12 @@ def test_the_output_has_the_corpuss_usual_rate(corpus, train, rates, expected):
 
 
 def test_two_pairs_with_32_states_give_finite_models_and_a_remark(corpus, tmp_path):
-    options = ["--train", 2, "--test", 1, "--states", 32, "--method", *METHODS]
+    methods = [name for name, method in METHODS.items() if method.needs_source]
+    options = ["--train", 2, "--test", 1, "--states", 32, "--method", *methods]
     printed = hmmvc("train", *corpus, *options, "-o", tmp_path / "run")
     assert "little data for 32 states" in printed
     scores = {row["method"]: row["audio_mcd_db"] for row in rows(tmp_path / "run" / "metrics.csv")}
-    assert list(scores) == list(METHODS)
+    assert list(scores) == methods
     assert np.isfinite(np.array([*scores.values()], float)).all()
 
 
@@ -169,15 +170,15 @@ def test_impossible_options_are_refused(corpus, tmp_path, options, expected):
 
 
 def test_folders_that_cannot_be_used_are_refused(corpus, tmp_path):
-    source, target = corpus
+    source = corpus[0]
     assert "no such folder" in refusal("train", source, tmp_path / "x", "-o", tmp_path / "run")
     assert "inside the input folder" in refusal("train", *corpus, "-o", source / "run")
     assert len(list(source.iterdir())) == 5
     (tmp_path / "file").touch()
     assert "Not a directory" in refusal("train", *corpus, "-o", tmp_path / "file" / "run")
-    for path in list(target.iterdir()):
-        path.rename(target / path.name.replace("demo_", "x"))
-    assert "no two files have the same name" in refusal("train", *corpus, "-o", tmp_path / "run")
+    assert "neither a folder nor a recording" in refusal(
+        "train", source, tmp_path / "file", "-o", tmp_path / "run"
+    )
 
 
 def test_own_features_stand_in_for_audio(tmp_path):

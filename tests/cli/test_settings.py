@@ -19,13 +19,17 @@ CONVERSION = {
     "pitch_shift": 2,
     "target_tempo": True,
     "differential": True,
+    "keep_melody": True,
+    "renderer": "world",
+    "unpaired": True,
 }
+IN_TEST_ANY_SENTENCES = {"encoder"}  # It needs the `neural` extra.
 ANALYSIS = {"f0_method": "harvest", "rate": 8000}
 
 
 def test_no_setting_is_left_out_here():
     tried = {
-        ConversionGrid: CONVERSION,
+        ConversionGrid: {*CONVERSION, *IN_TEST_ANY_SENTENCES},
         AnalysisGrid: ANALYSIS,
     }
     for section, names in tried.items():

@@ -105,3 +105,10 @@ def test_silence_is_named_on_either_side(wave):
 def test_features_from_elsewhere_are_silent_only_if_constant():
     varied, constant = map(Features.from_frames, [np.eye(5), np.ones((5, 5))])
     assert mismatches([(varied, varied), (varied, constant)]) == [None, Mismatch.SILENT_TARGET]
+
+
+def test_one_wrong_pair_among_right_ones_is_named():
+    sources, targets = spoken("ljspeech"), list(spoken("john"))
+    targets[8] = targets[3]
+    found = mismatches(list(zip(sources, targets, strict=True)))
+    assert [index for index, fault in enumerate(found) if fault] == [8]

@@ -20,6 +20,29 @@ rule align:
         jobs.run("scripts/align.py", wildcards, input, output, params, threads, log)
 
 
+rule pair:
+    """Pair by likeness the frames that have no true pair, and sum up the training set."""
+    input:
+        source=jobs.files("source"),
+        target=jobs.files("target"),
+        pairs=jobs.files("pairs"),
+    output:
+        alignment=WORK / "pair/{job}.h5",
+    log:
+        WORK / "logs/pair/{job}.log",
+    benchmark:
+        WORK / "benchmarks/pair/{job}.tsv"
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.scaled(1500, per_hour=600),
+        runtime=jobs.scaled(5, per_hour=5),
+    params:
+        sources=jobs.param("sources"),
+        targets=jobs.param("targets"),
+    run:
+        jobs.run("scripts/pair.py", wildcards, input, output, params, threads, log)
+
+
 rule hmm:
     """Fit an ergodic HMM to the source speaker by Baum-Welch."""
     input:
@@ -66,6 +89,28 @@ rule fit:
         lineage=jobs.lineage,
     run:
         jobs.run("scripts/fit.py", wildcards, input, output, params, threads, log)
+
+
+rule match:
+    """Encode the target's frames, and save them as a model that converts any speaker."""
+    input:
+        target=jobs.files("target"),
+    output:
+        model=WORK / "match/{job}.h5",
+    log:
+        WORK / "logs/match/{job}.log",
+    benchmark:
+        WORK / "benchmarks/match/{job}.tsv"
+    threads: jobs.threads
+    resources:
+        mem_mb=jobs.scaled(3000, per_hour=200),
+        runtime=jobs.scaled(15, per_hour=2),
+    params:
+        recordings=jobs.recordings,
+        encoder=jobs.param("encoder"),
+        lineage=jobs.lineage,
+    run:
+        jobs.run("scripts/match.py", wildcards, input, output, params, threads, log)
 
 
 rule convert:

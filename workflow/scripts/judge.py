@@ -7,7 +7,6 @@ from typing import Any
 from hmmvc_core.evaluation import judges
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.records import Speech
-from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.storage import store
 from hmmvc_core.storage.cache import FolderCache
 
@@ -20,7 +19,7 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
         texts = [params.transcripts[stem] for stem in speech.stems]
         sheet = judges.wer(waves, texts, recogniser=judge["model"], **how)
     elif judge["name"] == "similarity":
-        voice = (read_audio(file.unchanged(), judges.RATE) for file in params.recordings.values())
+        voice = (file.audio(judges.RATE) for file in params.recordings.values())
         sheet = judges.similarity(waves, [audio.wave for audio in voice], **how)
     else:
         sheet = judges.predicted_mos(waves, **how)

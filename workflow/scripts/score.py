@@ -23,12 +23,20 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     speech, targets = store.read(input.speech[0], Speech), read_features(input.audio_reference)
     # A rival has no source here, so its own speech shows which sentence it says.
     spoken = read_features(input.source) or scoring.analysed(speech, mapper)
-    stems, remarks = scoring.comparable(only(spoken, speech.stems), targets, mapper)
+    paired = [stem for stem in speech.stems if stem in params.recordings]
+    stems, remarks = scoring.comparable(only(spoken, paired), targets, mapper)
+    if not stems:
+        heard = [target for target in targets.values() if target.pitch_level is not None]
+        sheet = scoring.NO_SCORES
+        if heard and speech.has_audio(speech.stems[0]):
+            sheet = scoring.without_pairs(scoring.analysed(speech, mapper), heard)
+        store.write(output, Scored(sheet=sheet, remarks=remarks))
+        return
     speech, sheet = speech.only(stems), Scoresheet(stems=stems, scores={}, summary={})
-    if stems and speech.measures:
+    if speech.measures:
         sheet |= scoring.log_probabilities(speech)
-    if stems and speech.cepstra:
+    if speech.cepstra:
         sheet |= scoring.on_features(speech, read_features(input.reference), mapper)
-    if stems and not read_format(input.audio_reference):
+    if not read_format(input.audio_reference):
         sheet |= scoring.on_audio(speech, params.recordings, targets, mapper)
-    store.write(output, Scored(sheet=sheet if stems else scoring.NO_SCORES, remarks=remarks))
+    store.write(output, Scored(sheet=sheet, remarks=remarks))

@@ -19,13 +19,18 @@ _overwrite = click.option(
 
 
 @click.command(cls=SectionCommand, section="conversion")
-@click.argument("source", metavar="SOURCE_DIR")
-@click.argument("target", metavar="TARGET_DIR")
+@click.argument("source", metavar="[SOURCE]")
+@click.argument("target", metavar="TARGET", required=False)
 @_run_folder
 @options.cores
-def train(**given: Any) -> None:
-    """Train a converter on two folders of the same sentences, paired by file name."""
-    _run_section(train, **given)
+def train(source: str, target: str | None, **given: Any) -> None:
+    """Train a converter to TARGET's voice, from SOURCE's or else from anyone's.
+
+    Each is a folder or one recording, of any sentences. Files of the same name are used as pairs.
+    Without SOURCE, it needs the `neural` extra.
+    """
+    speakers = {"target": source} if target is None else {"source": source, "target": target}
+    _run_section(train, **speakers, **given)
 
 
 @click.command(cls=SectionCommand, section="voice")

@@ -4,6 +4,7 @@ The schema, the template of `hmmvc init` and the options of `train` and `voice` 
 """
 
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_serializer, model_validator
@@ -12,7 +13,14 @@ from hmmvc_core.config.fields import Count, Location, Many, Section, Sweep, reso
 from hmmvc_core.config.split import Split
 from hmmvc_core.config.voice import Synthesis
 from hmmvc_core.errors import InputError
-from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, METHODS, find_method
+from hmmvc_core.mapping.methods import (
+    ANY_SPEAKER_METHOD,
+    DEFAULT_ENCODER,
+    DEFAULT_METHOD,
+    MAX_STATES,
+    METHODS,
+    find_method,
+)
 
 
 def _known_method(name: str) -> str:
@@ -31,6 +39,11 @@ def _named_path(given: str, info: ValidationInfo) -> str:
     return f"{name}={resolved(path, info)}"
 
 
+def _hub_name_or_folder(given: str, info: ValidationInfo) -> str:
+    folder = given if given == DEFAULT_ENCODER else resolved(given, info)
+    return folder if Path(folder).is_dir() else given
+
+
 Rivals = Annotated[Many[Annotated[str, AfterValidator(_named_path)]], Field(max_length=100)]
 
 
@@ -39,7 +52,8 @@ class ConversionGrid(Section):
 
     method: Sweep[Annotated[str, AfterValidator(_known_method)]] = setting(
         [DEFAULT_METHOD],
-        f"{', '.join(METHODS)}, or your own as package.module:Class.",
+        f"{', '.join(METHODS)}, or your own as package.module:Class. "
+        f"Without a source, {ANY_SPEAKER_METHOD}.",
         param="method",
     )
     states: Sweep[Annotated[int, Field(ge=1, le=MAX_STATES)]] | None = setting(
@@ -50,6 +64,16 @@ class ConversionGrid(Section):
     )
     train: Sweep[Count] | None = setting(
         None, "Train on the first N. By default on all.", param="stems", example=[10, 50]
+    )
+    unpaired: Sweep[bool] = setting(
+        [False], "Train as if no two recordings were the same sentence.", param="stems"
+    )
+    encoder: Sweep[Annotated[str, Field(min_length=1), AfterValidator(_hub_name_or_folder)]] = (
+        setting(
+            [DEFAULT_ENCODER],
+            "The pretrained model of match: a hub name, or a folder.",
+            param="encoder",
+        )
     )
     seed: Sweep[Annotated[int, Field(ge=0, lt=2**32)]] = setting(
         [0], "For the random start.", param="training"
@@ -70,6 +94,17 @@ class ConversionGrid(Section):
         [0.0], "Semitones beyond the target's pitch.", param="rendering"
     )
     target_tempo: Sweep[bool] = setting([False], "Speak at the target's rate.", param="rendering")
+    keep_melody: Sweep[bool] = setting(
+        [False],
+        "Keep the recording's own notes, moved by whole octaves toward the target.",
+        param="rendering",
+    )
+    renderer: Sweep[Literal["hybrid", "world"]] | None = setting(
+        None,
+        "hybrid, the default, keeps what it can of the waveform; world is the vocoder.",
+        param="rendering",
+        example=["world"],
+    )
     differential: Sweep[bool] = setting(
         [False], "Filter the recording and keep its pitch; for similar voices.", param="rendering"
     )
@@ -78,8 +113,12 @@ class ConversionGrid(Section):
 class Speakers(Section):
     """One source and one target."""
 
-    source: Location | None = setting(None, "The voice to convert.", example="recordings/source")
-    target: Location | None = setting(None, "The voice to aim at.", example="recordings/target")
+    source: Location | None = setting(
+        None, "The voice to convert: a folder, or one recording.", example="recordings/source"
+    )
+    target: Location | None = setting(
+        None, "The voice to aim at, likewise.", example="recordings/target"
+    )
     compare: Rivals = setting(
         [], "Other systems' audio for the test set, as PATH or NAME=PATH.", example=["other-system"]
     )
@@ -120,13 +159,20 @@ class Conversion(Split, ConversionGrid, Speakers):
     def _overrides_only(self, sweeps: list[ConversionGrid] | None) -> Any:
         return sweeps and [grid.model_dump(exclude_unset=True) for grid in sweeps]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _any_speaker_without_a_source(cls, given: Any) -> Any:
+        if isinstance(given, dict) and not any(map(given.get, ["source", "speakers", "method"])):
+            return given | {"method": ANY_SPEAKER_METHOD}
+        return given
+
     @model_validator(mode="after")
     def _check_speakers(self) -> Self:
         if self.speakers and self.compare:
             raise ValueError("Beside `speakers`, give `compare` within the pair that it is for.")
         both = self.speakers and (self.source or self.target)
-        if both or not all(pair.source and pair.target for pair in self.pairs):
-            raise ValueError("Give either `source` and `target`, or a list of `speakers`.")
+        if both or not all(pair.target for pair in self.pairs):
+            raise ValueError("Give either a `target` with any `source`, or a list of `speakers`.")
         return self
 
 

@@ -63,17 +63,15 @@ def _excitation(target: Features) -> Floats:
 def _version(like: Features, source: Features, mcep: Floats, excitation: Floats) -> Features:
     """The target's version of a source, with an F0 of one where it is voiced."""
     (power_db, voicing, known), bands = excitation[:, :3].T, excitation[:, 3:]
-    version = replace(
-        like,
+    has_bands = bool(like.aperiodicity_step)
+    return Features(
         f0=(_audible(source) & (voicing > 0.5)).astype(np.float32),
         mcep=mcep,
         power_db=np.where(_audible(source), power_db, source.power_db),
-        recording_level=None,
+        aperiodicity=bands / np.maximum(known, 1e-12)[:, None] if has_bands else like.aperiodicity,
+        aperiodicity_step=int(has_bands),
+        bandwidth_hz=like.bandwidth_hz,
     )
-    if not like.aperiodicity_step:
-        return version
-    aperiodicity = bands / np.maximum(known, 1e-12)[:, None]
-    return replace(version, aperiodicity=aperiodicity, aperiodicity_step=1)
 
 
 def _pitched(

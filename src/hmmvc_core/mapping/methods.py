@@ -88,9 +88,18 @@ METHODS = {
             fewest_states=8,
             memorises=True,
         ),
+        _built_in(
+            "match",
+            "match:FrameMatching",
+            ignores="states seed diagonal iterations",
+            needs_source=False,
+            memorises=True,
+        ),
     )
 }
 DEFAULT_METHOD = "best"
+ANY_SPEAKER_METHOD = "match"  # The default where there is no source.
+DEFAULT_ENCODER = "facebook/wav2vec2-base-960h"
 _RETIRED = (_built_in("best-0.1", "ensemble:Ensemble"),)  # Only old models name these.
 
 

@@ -43,6 +43,10 @@ _LEAST_POWER_RANGE_DB = 4.0
 _POWER_WINDOW = 0, 21  # Averaged over this, the power of steady noise hardly varies.
 
 
+class NotParallelError(InputError):
+    """All pairs, or nearly all, are different sentences."""
+
+
 class Mismatch(StrEnum):
     """Why two utterances cannot be compared. Each value completes "not scored, as ..."."""
 
@@ -74,7 +78,7 @@ def align(
     """Align by DTW; every pass after the first converts the source by the pass before.
 
     Raises:
-        InputError: If all pairs, or nearly all, are different sentences.
+        NotParallelError: If all pairs, or nearly all, are different sentences.
     """
 
     def matching(guide: LeastSquares | None) -> list[Pair]:
@@ -90,12 +94,12 @@ def align(
     guide = _guide(list(compress(pairs, trusted)), None, mapper)
     # Doubtful pairs get a second hearing, through a mapping that cannot have learned them.
     ratios[~trusted] = mapper(partial(_cost_ratio, guide), list(compress(pairs, ~trusted)))
-    matched = ratios < np.clip(np.median(ratios) + _UNUSUAL, _SURELY_SAME, _DIFFERENT)
+    matched = ratios < _limit(ratios)
     if np.mean(matched) < 0.5 and np.mean(ratios <= _SURELY_SAME) < _FEWEST_SURE:
-        raise InputError(
+        raise NotParallelError(
             f"in {np.sum(~matched)} of the {len(pairs)} training pairs, the two recordings are "
-            "evidently different sentences. Check that recordings of the same name hold the same "
-            "words, or train with --unpaired, which ignores the names."
+            "evidently different sentences. Check that recordings which are paired hold the same "
+            "words, or train on them as unpaired."
         )
     for done in range(1, passes):
         if done > 1:
@@ -112,13 +116,20 @@ def mismatches(
     The speech may be converted or not. Give the source where it is known, since a conversion with
     no trace of its words left looks like another sentence.
     """
+    if not pairs:
+        return []
     ratios = np.array(mapper(_plain_ratio, pairs))
     # Where most pairs are wrong, a doubtful one has probably passed by chance.
-    limit = _SURELY_SAME if np.sum(ratios > _DIFFERENT) > len(pairs) / 2 else _DIFFERENT
+    limit = _SURELY_SAME if np.sum(ratios > _DIFFERENT) > len(pairs) / 2 else _limit(ratios)
     return [
         _silence(*pair) or (Mismatch.SENTENCES if ratio > limit else None)
         for pair, ratio in zip(pairs, ratios, strict=True)
     ]
+
+
+def _limit(ratios: Floats) -> float:
+    """The ratio above which one of these pairs is two sentences."""
+    return float(np.clip(np.median(ratios) + _UNUSUAL, _SURELY_SAME, _DIFFERENT))
 
 
 def _plain_ratio(utterances: tuple[Features, Features]) -> float:

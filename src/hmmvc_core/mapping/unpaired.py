@@ -26,7 +26,10 @@ from hmmvc_core.mapping.pairing import AUDIBLE_DB
 from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.mapping.warping import warping_matrix
 from hmmvc_core.parallel import Mapper, serial
-from hmmvc_core.speech.features import Features
+from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
+
+# Speech without a partner is not worth its cost if it is both this short and this small a share.
+_STRAY_SECONDS, _STRAY_SHARE = 30, 0.25
 
 # Each stage's states, its rounds, and how many frames of each voice choose partners in a round.
 # Simple conversions come first, since a rich one would learn the early mistakes.
@@ -99,6 +102,26 @@ class _Guide:
 
     def convert(self, speech: _Speech) -> Floats:
         return self.maps.blend(speech.inputs, speech.posteriors(self.hmm))
+
+
+def unpaired_sources(
+    sources: Sequence[Features], targets: Sequence[Features], known: Sequence[Pair]
+) -> list[int]:
+    """Say which of all the source's utterances `pair_frames` should find partners for.
+
+    They are those without a true pair. If only the target has speech to spare, they are all, so
+    that this speech is used too. If the true pairs hold nearly everything, there are none.
+    """
+    paired = {utterance for pair in known for utterance in (pair.source, pair.target)}
+
+    def has_spare(utterances: Sequence[Features]) -> bool:
+        spare = sum(len(each) for each in utterances if each not in paired)
+        used = sum(map(len, utterances)) - spare
+        return spare > min(_STRAY_SECONDS * FRAMES_PER_SECOND, _STRAY_SHARE * used)
+
+    if has_spare(sources):
+        return [index for index, source in enumerate(sources) if source not in paired]
+    return list(range(len(sources))) if has_spare(targets) else []
 
 
 def pair_frames(

@@ -111,7 +111,7 @@ def _plan_sections(planner: Planner, inputs: Inputs) -> None:
     if conversion:
         sweep = conversion_points(config, conversion)
         inputs.attempt(lambda: [Rendering(**conversion.param("rendering", p)) for p in sweep])
-        corpora = survey_pairs(inputs, conversion, [point["train"] for point in sweep])
+        corpora = survey_pairs(inputs, conversion, sweep)
         if not inputs.problems:
             plan_conversion(planner, corpora, sweep)
     if voice:

@@ -9,9 +9,11 @@ from typing import Any
 from hmmvc_core.config.fields import Point, points
 from hmmvc_core.config.settings import Config, Conversion, ConversionGrid
 from hmmvc_core.corpus.names import distinct, only
-from hmmvc_core.corpus.parallel_corpus import ParallelCorpus
+from hmmvc_core.corpus.parallel_corpus import ConversionCorpus
 from hmmvc_core.errors import InputError
-from hmmvc_core.mapping.methods import SETTINGS, Method, find_method
+from hmmvc_core.hashes import digest
+from hmmvc_core.mapping.encoder import require_extra
+from hmmvc_core.mapping.methods import ANY_SPEAKER_METHOD, SETTINGS, Method, find_method
 from hmmvc_core.plan.evaluation import Evaluation, Inputs, System
 from hmmvc_core.plan.job import Job
 from hmmvc_core.plan.planner import (
@@ -44,19 +46,48 @@ def conversion_points(config: Config, section: Conversion) -> list[Point]:
             f"conversion.{min(unused)}: {sweep[0]['method']} does not use it. Leave it out, or "
             "choose another method."
         )
+    for name in dict.fromkeys(point["method"] for point in sweep):
+        _check_needs(find_method(name), section)
     return sweep
 
 
 def _ignored_by(method: Method) -> list[str]:
-    names = (name for name in SETTINGS if name not in method.settings)
+    names = [name for name in SETTINGS if name not in method.settings]
+    names += ["encoder"] if method.needs_source else ["unpaired", "dtw", "alignment_passes"]
     return ["covariance" if name == "diagonal" else name for name in names]
+
+
+def _check_needs(method: Method, section: Conversion) -> None:
+    if not method.needs_source:
+        require_extra()
+    elif not all(pair.source for pair in section.pairs):
+        raise InputError(
+            f"the method {method.name} learns from a source speaker too. Give a source, or use "
+            f"the method {ANY_SPEAKER_METHOD}."
+        )
+
+
+def _encoder(given: str) -> dict[str, Any]:
+    """The params that name an encoder. A model records the name, so it hides the home folder."""
+    if not (folder := Path(given)).is_absolute():
+        return {"encoder": given}
+    statuses = [(path.name, path.stat()) for path in sorted(folder.iterdir()) if path.is_file()]
+    version = digest([(name, status.st_size, status.st_mtime_ns) for name, status in statuses])
+    if folder.is_relative_to(Path.home()):
+        folder = "~" / folder.relative_to(Path.home())
+    return {"encoder": str(folder), "encoder_version": version}
+
+
+def _shown(point: Point) -> Point:
+    """A point as names and tables show it, without the encoder's folder or publisher."""
+    return point | {"encoder": Path(point["encoder"]).name}
 
 
 def _code_of(method: Method) -> list[str | Path]:
     return [Path(method.source_file) if method.source_file else method.module]
 
 
-def plan_conversion(planner: Planner, corpora: list[ParallelCorpus], sweep: list[Point]) -> None:
+def plan_conversion(planner: Planner, corpora: list[ConversionCorpus], sweep: list[Point]) -> None:
     plans = [_SpeakersPlan(planner, corpus, sweep, named=len(corpora) > 1) for corpus in corpora]
     systems = [system for plan in plans for system in plan.systems()]
     names = distinct([system.name for system in systems])
@@ -80,7 +111,7 @@ class _SpeakersPlan:
     """The jobs for one pair of speakers."""
 
     def __init__(
-        self, planner: Planner, corpus: ParallelCorpus, sweep: list[Point], *, named: bool
+        self, planner: Planner, corpus: ConversionCorpus, sweep: list[Point], *, named: bool
     ) -> None:
         self.planner, self.corpus, self.sweep = planner, corpus, sweep
         self.prefix = f"{corpus.name}_" if named else ""
@@ -106,7 +137,8 @@ class _SpeakersPlan:
         return self.evaluation.baselines(analysis, source=self._features(analysis)[1]["source"])
 
     def _analysis(self, point: Point) -> Analysis:
-        sides = only(self.corpus.sources, self.corpus.split.train), self.evaluation.voice
+        sources, targets = self.corpus.training()
+        sides = [sources, targets] if find_method(point["method"]).needs_source else [targets]
         return Analysis() if self.corpus.format else analysis_for(point, *sides)
 
     def _analyse(self, voice: Analysis) -> tuple[Inputs, Inputs]:
@@ -131,49 +163,65 @@ class _SpeakersPlan:
 
     def _system(self, point: Point) -> System:
         planner, corpus, method = self.planner, self.corpus, find_method(point["method"])
-        stems = corpus.split.train[: point["train"]]
-        states = point["states"] or method.default_states(len(stems))
-        point = point | {"states": states, "train": len(stems)}
-        name = self.prefix + "_".join([method.name.rpartition(":")[2], *spelt(point, self.varied)])
+        sources, targets = corpus.training(point["train"])
+        sources = sources if method.needs_source else {}
+        states = point["states"] or method.default_states(len(sources)) if sources else None
+        size = max(len(sources), len(targets))
+        point = point | {"states": states, "train": size}
+        used = [axis for axis in self.varied if axis not in _ignored_by(method)]
+        name = self.prefix + "_".join([method.name.rpartition(":")[2], *spelt(_shown(point), used)])
         training_set, test_set = self._features(self._analysis(point))
-
-        def described(param: str) -> str:
-            names = ["train", *Conversion.param(param, point)]
-            return ", ".join([corpus.name, *spelt(point, (n for n in names if n in self.varied))])
-
         data = {
-            side: [job for job in shards if not job.files.keys().isdisjoint(stems)]
-            for side, shards in training_set.items()
+            side: [job for job in training_set[side] if not job.files.keys().isdisjoint(files)]
+            for side, files in [("source", sources), ("target", targets)]
         }
-        warping, training = (Conversion.param(group, point) for group in ("warping", "training"))
-        title = f"Align {described('warping')}"
-        align = planner.add("align", title, inputs=data, stems=stems, warping=warping)
-        data["alignment"] = [align]
-        if method.shares_hmm:
-            title = f"Train the HMM of {described('training')}"
-            data["hmm"] = [planner.add("hmm", title, inputs=data, training=training)]
+        pair = self._pairing(point, data, [*sources], [*targets])
 
         def add(rule: str, title: str, **details: Any) -> Job:
             return planner.add(rule, title, modules=_code_of(method), method=method.name, **details)
 
-        how = {"training": training, "features": corpus.format}
-        model = [add("fit", f"Fit {name}", inputs=data, **how)]
+        if method.needs_source:
+            data, training = data | {"alignment": [pair]}, Conversion.param("training", point)
+            if method.shares_hmm:
+                title = f"Train the HMM of {self._described(point, 'training')}"
+                data["hmm"] = [planner.add("hmm", title, inputs=data, training=training)]
+            how = {"training": training, "features": corpus.format}
+            model = [add("fit", f"Fit {name}", inputs=data, **how)]
+        else:
+            how = {"files": targets, **_encoder(point["encoder"])}
+            model = [add("match", f"Fit {name}", inputs=data, **how)]
         inputs, speech = {"model": model, "source": test_set["source"]}, []
         if files := self.evaluation.sources:
             how = {"files": files, "rendering": Conversion.param("rendering", point)}
             speech = [add("convert", f"Convert with {name}", inputs=inputs, **how)]
-        jobs = {"models": model, "alignments": [align]} | self.evaluation.of(
+        jobs = {"models": model, "alignments": [pair]} | self.evaluation.of(
             name, speech, **test_set
         )
         jobs |= {"sources": test_set["source"][:1], "references": test_set["reference"][:1]}
         if planner.config.export:
             how = {"files": files, "features": corpus.format}
-            inputs |= {"alignment": [align]}
+            inputs |= {"alignment": [pair]}
             jobs["exports"] = [add("export", f"Export {name}", inputs=inputs, **how)]
         settings = {"method": point["method"], "speakers": corpus.name, "states": states}
-        settings |= {"train_pairs": len(stems), "seed": point["seed"]}
-        others = only(point, (axis for axis in self.varied if axis != "train"))
+        settings |= {"train_pairs": size, "seed": point["seed"]}
+        others = only(_shown(point), (axis for axis in self.varied if axis != "train"))
         return System(name=name, settings=settings | others, jobs=jobs)
+
+    def _pairing(self, point: Point, data: Inputs, sources: list[str], targets: list[str]) -> Job:
+        """Align the pairs, and leave the rest to be paired frame by frame."""
+        described, pairs = self._described(point, "warping"), []
+        named = [] if point["unpaired"] else list(only(dict.fromkeys(targets), sources))
+        if named:
+            how = {"stems": named, "warping": Conversion.param("warping", point)}
+            pairs = [self.planner.add("align", f"Align {described}", inputs=data, **how)]
+        title = f"Pair the frames of {described}" if sources else f"Check {described}"
+        inputs = data | {"pairs": pairs}
+        return self.planner.add("pair", title, inputs=inputs, sources=sources, targets=targets)
+
+    def _described(self, point: Point, param: str) -> str:
+        """The speakers, and the settings that tell apart the jobs that read this `params` entry."""
+        names = ["train", "unpaired", *Conversion.param(param, point)]
+        return ", ".join([self.corpus.name, *spelt(point, (n for n in names if n in self.varied))])
 
     def _rival(self, rival: str) -> System:
         name = self.prefix + rival

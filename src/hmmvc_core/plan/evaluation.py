@@ -1,17 +1,19 @@
 """The jobs that score a speaker's systems and baselines, and the report that gathers them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hmmvc_core.corpus.input_file import Files
 from hmmvc_core.corpus.names import only
 from hmmvc_core.evaluation import judges
 from hmmvc_core.evaluation.results import Role
+from hmmvc_core.mapping.sampling import evenly_spaced
 from hmmvc_core.plan.job import Job
 from hmmvc_core.plan.planner import Planner
 from hmmvc_core.speech.features import SCORING, Analysis
 
 _BASELINE_SENTENCES = 8  # Without judges, these show the gap, and more would only cost time.
+_SAMPLE_SENTENCES = 50
 
 Inputs = dict[str, list[Job]]  # By role.
 
@@ -35,7 +37,7 @@ class Evaluation:
     target_name: str
     stems: list[str]
     sources: Files  # The held-out recordings to convert; none for a voice.
-    references: Files  # The target's recordings of the same sentences.
+    references: Files  # The target's recordings of the same sentences, where it has any.
     voice: Files  # The target's training recordings.
     transcripts: dict[str, str]
     format: object = None  # Given if feature files stand in for recordings.
@@ -48,7 +50,8 @@ class Evaluation:
     def of(self, system: str, speech: list[Job], **features: list[Job]) -> Inputs:
         """Score and judge a system's speech. `features` are the score rule's other inputs."""
         planner, config = self.planner, self.planner.config
-        inputs = {"speech": speech, "audio_reference": self.analysed_references(), **features}
+        reference = self.analysed_references() or self._analysed_sample()
+        inputs = {"speech": speech, "audio_reference": reference, **features}
         score = planner.add("score", f"Score {system}", files=self.references, inputs=inputs)
         wanted = ["wer"] * bool(self.transcripts and (config.judges or config.recogniser))
         wanted += ["similarity", "predicted_mos"] * config.judges
@@ -58,24 +61,39 @@ class Evaluation:
     def baselines(self, analysis: Analysis, **features: list[Job]) -> list[System]:
         """The source as it was recorded, and the target's own speech through the vocoder."""
         planner, name = self.planner, self.name
-        stems = self.stems if planner.config.judges else self.stems[:_BASELINE_SENTENCES]
+        # The voice distance falls with the number of sentences, so without pairs all must count.
+        few = self.references and not planner.config.judges
+        stems = self.stems[:_BASELINE_SENTENCES] if few else self.stems
+        own = only(self.references, stems) or dict(list(self.voice.items())[::-2][: len(stems)])
         speech: dict[Role, Job] = {}
         if (files := only(self.sources, stems)) and not self.format:
             speech["unconverted"] = planner.add("collect", f"Read {name} unconverted", files=files)
-        if (files := only(self.references, stems)) and not self.format:
+        if own and not self.format:
             title = f"Resynthesise {self.target_name}"
             speech["resynthesised"] = planner.add(
-                "resynthesise", title, files=files, analysis=analysis
+                "resynthesise", title, files=own, analysis=analysis
             )
+        # The transcripts are of the test set, and not of other sentences that stand in for it.
+        judged = {"resynthesised": self if self.references else replace(self, transcripts={})}
         return [
             System(
                 name=role,
                 role=role,
                 settings={"method": role, "speakers": name},
-                jobs=self.of(f"{name} {role}", [job], **features),
+                jobs=judged.get(role, self).of(f"{name} {role}", [job], **features),
             )
             for role, job in speech.items()
         ]
+
+    def _analysed_sample(self) -> list[Job]:
+        """What stands for the target's voice, if it never says the test sentences."""
+        if self.format or not self.sources:
+            return []
+        # Every other utterance, so that the baseline of the target's own speech has the rest.
+        half = list(self.voice.items())[-2::-2] or list(self.voice.items())
+        sample = evenly_spaced(half, _SAMPLE_SENTENCES / len(half))
+        title = f"a sample of {self.target_name}"
+        return self.planner.features(title, dict(sample), analysis=SCORING)
 
     def _judged(self, system: str, speech: list[Job], judge: str) -> Job:
         voice = dict(list(self.voice.items())[: judges.TARGET_RECORDINGS])

@@ -8,7 +8,7 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.activity import has_speech
 
 LONGEST_UNCUT_S = 15  # A training recording up to this long counts as one utterance.
-_UTTERANCE_S = 2, 7  # The shortest and the longest piece.
+UTTERANCE_S = 2, 7  # The shortest and the longest piece.
 _BLOCKS_PER_SECOND = 50
 _PAUSE_BLOCKS = 13  # Longer than the closure of a consonant.
 _BACKGROUND_DB = -25.0  # Against the recording's typical piece.
@@ -47,7 +47,7 @@ def utterance_spans(wave: Floats, rate: int) -> list[tuple[int, int]]:
     """
     if len(wave) <= LONGEST_UNCUT_S * rate:
         return [(0, len(wave))]
-    shortest_s, longest_s = _UTTERANCE_S
+    shortest_s, longest_s = UTTERANCE_S
     spans = list(pairwise(cuts(wave, rate, shortest_s=shortest_s, longest_s=longest_s)))
     power = np.array([wave[start:end].var() for start, end in spans])
     loud = power >= np.quantile(power, _TYPICAL_QUANTILE) * 10 ** (_BACKGROUND_DB / 10)

@@ -1,50 +1,101 @@
-"""The aligned training pairs, as the jobs after `align` read them."""
+"""The training set, as the jobs after `pair` read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
+import numpy as np
+
 from hmmvc_core.corpus.names import remark
-from hmmvc_core.mapping.base import Training
+from hmmvc_core.mapping.assembly import FramePairing
+from hmmvc_core.mapping.base import Pair, Training
 from hmmvc_core.mapping.pairing import Mismatch, PairAlignment
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.records import read_for_training
-from hmmvc_core.speech.features import FRAMES_PER_SECOND
+from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
 from hmmvc_core.storage import store
 
 _AMPLE_FRAMES_PER_STATE = 150
+_NO_PAIRS = PairAlignment(paths=(), matched=np.zeros(0, bool))
+
+Utterances = Mapping[str, Features]  # By stem.
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NamedAlignment:
+    """An alignment, and which utterances it is of. Without any, the names paired nothing."""
+
+    stems: tuple[str, ...] = ()
+    alignment: PairAlignment = _NO_PAIRS
+
+    @property
+    def matched(self) -> list[str]:
+        """The stems of the true pairs."""
+        return list(compress(self.stems, self.alignment.matched))
+
+    def pairs(self, sources: Utterances, targets: Utterances) -> list[Pair]:
+        return self.alignment.pairs(*([side[s] for s in self.stems] for side in (sources, targets)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AlignedCorpus:
-    """An alignment, and which utterances it is of."""
+    """Both speakers' training utterances, and how their frames correspond."""
 
-    stems: tuple[str, ...]
-    alignment: PairAlignment
+    sources: tuple[str, ...]
+    targets: tuple[str, ...]
+    by_name: NamedAlignment
+    unpaired: tuple[str, ...]  # The sources of `pairing`.
+    pairing: FramePairing | None
+    n_frames: int  # Of the source, in all the pairs.
+    findings: tuple[str, ...] = ()  # Remarks on the speakers' recordings.
 
     @property
     def n_pairs(self) -> int:
-        """How many pairs are trained on."""
-        return int(self.alignment.matched.sum())
+        """How many true pairs are trained on."""
+        return len(self.by_name.matched)
 
     def remarks(self, states: int) -> Iterator[str]:
-        """What users should know about training this many states on these pairs."""
-        matched = self.alignment.matched
-        if wrong := [stem for stem, ok in zip(self.stems, matched, strict=True) if not ok]:
-            yield remark(f"Left out of training, as {Mismatch.SENTENCES}", wrong)
-        frames = sum(len(path) for path in compress(self.alignment.paths, matched))
-        if frames < _AMPLE_FRAMES_PER_STATE * states:
+        """What users should know about training this many states on these utterances."""
+        yield from self.findings
+        paired = set(self.by_name.matched)
+        wrong = [stem for stem in self.by_name.stems if stem not in paired]
+        if self.pairing:
+            if wrong:
+                yield remark(f"Not used as pairs, as {Mismatch.SENTENCES}", wrong)
+            lone = len(self.sources) - len(paired), len(self.targets) - len(paired)
             yield (
-                f"{self.n_pairs} training pairs ({frames / FRAMES_PER_SECOND:.0f} s of speech) are "
-                f"little data for {states} states. Record more, or use fewer states."
+                f"Trained on {len(paired)} pairs, and unpaired on"
+                if paired
+                else "Trained unpaired, on"
+            ) + f" {lone[0]} utterances of the source and {lone[1]} of the target."
+        elif self.sources:
+            if wrong:
+                yield remark(f"Left out of training, as {Mismatch.SENTENCES}", wrong)
+            if strays := sorted({*self.sources, *self.targets} - {*self.by_name.stems}):
+                yield remark("Left out of training, as a few files without a partner", strays)
+        if self.n_frames < _AMPLE_FRAMES_PER_STATE * states:
+            yield (
+                f"{self.n_frames / FRAMES_PER_SECOND:.0f} s of speech are little data for "
+                f"{states} states. Record more, or use fewer states."
             )
+
+
+def read_speakers(input: Any, sources: Any, targets: Any) -> list[Utterances]:
+    """These utterances of the source and of the target, from a job's shards."""
+    return [
+        dict(zip(stems, read_for_training(shards, stems), strict=True)) if stems else {}
+        for shards, stems in [(input.source, sources), (input.target, targets)]
+    ]
 
 
 def read_training(input: Any, params: Any, mapper: Mapper) -> Training:
     """A job's training data, with its settings for learning from them."""
-    aligned, settings = store.read(input.alignment[0], AlignedCorpus), dict(params.training)
-    sides = (read_for_training(shards, aligned.stems) for shards in (input.source, input.target))
+    corpus, settings = store.read(input.alignment[0], AlignedCorpus), dict(params.training)
+    sources, targets = read_speakers(input, corpus.sources, corpus.targets)
+    pairs = corpus.by_name.pairs(sources, targets)
+    if corpus.pairing:
+        settings["recorded_targets"] = recorded = list(targets.values())
+        pairs += corpus.pairing.pairs([sources[stem] for stem in corpus.unpaired], recorded)
     diagonal = settings.pop("covariance") == "diagonal"
-    pairs = aligned.alignment.pairs(*sides)
     return Training(pairs=pairs, diagonal=diagonal, mapper=mapper, **settings)

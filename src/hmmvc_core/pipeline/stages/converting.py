@@ -8,7 +8,6 @@ from hmmvc_core.conversion.recording import convert_recording
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.corpus.feature_files import FeatureFormat, npy_bytes
 from hmmvc_core.corpus.input_file import InputFile
-from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Features
 from hmmvc_core.speech.wav import is_quiet, wav_bytes
 
@@ -24,7 +23,7 @@ def convert_utterance(
     if form:
         cepstra = converter.mapping.convert(converter.mapping.restored(source))
         return npy_bytes(form.frames(source, cepstra)), cepstra
-    audio = read_audio(file.unchanged(), converter.source.rate)
+    audio = file.audio(converter.source.rate)
     cepstra = converter.mapping.convert(converter.mapping.restored(source, audio.wave))
     wave = np.concatenate(list(convert_recording(converter, audio, how)))
     return wav_bytes(wave, converter.target.output_rate, quiet=is_quiet(audio.wave)), cepstra

@@ -30,6 +30,7 @@ class FeatureSet:
     power_db: tuple[Floats, ...]
     aperiodicity: tuple[Floats, ...]
     aperiodicity_step: int
+    detail: tuple[Floats, ...]
     bandwidth_hz: tuple[float, ...]
 
     @classmethod
@@ -45,6 +46,7 @@ class FeatureSet:
             mcep=tuple(each.mcep for each in features),
             power_db=tuple(each.power_db for each in features),
             aperiodicity=tuple(each.aperiodicity for each in features),
+            detail=tuple(each.detail for each in features),
             aperiodicity_step=features[0].aperiodicity_step,
             bandwidth_hz=tuple(each.bandwidth_hz for each in features),
         )
@@ -56,6 +58,7 @@ class FeatureSet:
                 mcep=self.mcep[index],
                 power_db=self.power_db[index],
                 aperiodicity=self.aperiodicity[index],
+                detail=self.detail[index],
                 aperiodicity_step=self.aperiodicity_step,
                 bandwidth_hz=self.bandwidth_hz[index],
             )

@@ -1,20 +1,22 @@
 """A system's output as scoresheets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from hmmvc_core.arrays import Floats
+from hmmvc_core.conversion.variance import usual_variance
 from hmmvc_core.corpus.input_file import Files, InputFile
 from hmmvc_core.corpus.names import remark
 from hmmvc_core.evaluation.distortion import Scores, compare, compare_audio, summarise
 from hmmvc_core.evaluation.results import Scoresheet
+from hmmvc_core.evaluation.voice_distance import voice_distance
 from hmmvc_core.mapping.pairing import Mismatch, mismatches
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.records import Speech
-from hmmvc_core.speech.audio import Audio, read_audio
+from hmmvc_core.speech.audio import Audio
 from hmmvc_core.speech.features import SCORING, Features
 from hmmvc_core.speech.recordings import analyse_recording
 
@@ -45,6 +47,26 @@ def on_audio(
     """Score the waveforms against the target's recordings, whose features are known."""
     rows = [(speech.audio(s, SCORING.rate), files[s], targets[s]) for s in speech.stems]
     return _sheet(mapper(_compare_audio, rows), _ON_AUDIO)
+
+
+def without_pairs(spoken: Mapping[str, Features], targets: Sequence[Features]) -> Scoresheet:
+    """Score how like the target's voice some speech is, where the target says other things."""
+    levels = [level for target in targets if (level := target.pitch_level) is not None]
+    own = np.array([each.pitch_level or np.nan for each in spoken.values()])
+    offsets = 12 * (own - (np.median(levels) if levels else np.nan))
+    variance = usual_variance(targets)
+    ratios = np.array([np.mean(usual_variance([each]) / variance) for each in spoken.values()])
+    voiced = offsets[np.isfinite(offsets)]
+    return Scoresheet(
+        stems=tuple(spoken),
+        scores={"audio_gv_ratio": ratios, "pitch_offset_semitones": offsets},
+        summary=NO_SCORES.summary
+        | {
+            "audio_gv_ratio": float(ratios.mean()),
+            "voice_distance": voice_distance(list(spoken.values()), targets),
+            "pitch_offset_semitones": float(voiced.mean()) if len(voiced) else np.nan,
+        },
+    )
 
 
 def analysed(speech: Speech, mapper: Mapper) -> dict[str, Features]:
@@ -81,7 +103,7 @@ def _compare_cepstra(utterance: tuple[Floats, Floats, Features]) -> Scores:
 
 def _compare_audio(row: tuple[Audio, InputFile, Features]) -> Scores:
     audio, file, analysed = row
-    return compare_audio(audio, read_audio(file.unchanged(), SCORING.rate), analysed)
+    return compare_audio(audio, file.audio(SCORING.rate), analysed)
 
 
 def _sheet(scores: list[Scores], columns: Mapping[str, str]) -> Scoresheet:
