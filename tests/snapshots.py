@@ -14,6 +14,7 @@ import soundfile
 import hmmvc
 
 RECORDING = Path(__file__).parents[1] / "demo" / "corpus" / "ljspeech" / "demo_060.flac"
+VOICES = "voice", "voice-non-linear"
 
 
 def measured(wave, rate):
@@ -32,13 +33,13 @@ def converted(folder, **rendering):
     return measured(*converter.convert(*recording, hmmvc.Rendering(**rendering)))
 
 
-def spoken(folder):
-    return measured(*hmmvc.load(folder / "voice.h5").say("Good morning"))
+def spoken(folder, voice):
+    return measured(*hmmvc.load(folder / f"{voice}.h5").say("Good morning"))
 
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
-    sounds = {"converter": converted(folder), "voice": spoken(folder)}
+    sounds = {"converter": converted(folder), **{voice: spoken(folder, voice) for voice in VOICES}}
     tracks = {
         f"{model}_{name}": track.astype(np.float32)
         for model, sound in sounds.items()

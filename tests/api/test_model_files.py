@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 import pytest
 from product import ROOT, refusal
-from snapshots import RECORDING, converted, spoken
+from snapshots import RECORDING, VOICES, converted, spoken
 
 import hmmvc
 from hmmvc_core.storage.models import FORMAT, describe_model
@@ -56,8 +56,9 @@ def test_a_converter_sounds_as_it_did():
     assert excesses(converted(FIXTURES), "converter") == {}
 
 
-def test_a_voice_sounds_as_it_did():
-    assert excesses(spoken(FIXTURES), "voice") == {}
+@pytest.mark.parametrize("voice", VOICES)
+def test_a_voice_sounds_as_it_did(voice):
+    assert excesses(spoken(FIXTURES, voice), voice) == {}
 
 
 def test_the_comparison_notices_a_semitone():
