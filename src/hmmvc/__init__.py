@@ -5,7 +5,7 @@ from hmmvc_core.api.converter import Converter
 from hmmvc_core.api.loading import load
 from hmmvc_core.api.model import Sound
 from hmmvc_core.api.scores import score
-from hmmvc_core.api.training import align, fit, train
+from hmmvc_core.api.training import align, fit, train, train_any_speaker
 from hmmvc_core.api.voice import Voice
 from hmmvc_core.api.voice_training import adapt_voice, train_voice
 from hmmvc_core.conversion.rendering import Rendering
@@ -40,5 +40,6 @@ __all__ = [
     "spectrogram",
     "synthesise",
     "train",
+    "train_any_speaker",
     "train_voice",
 ]

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -59,6 +60,12 @@ def test_two_long_recordings_of_other_sentences_train_a_converter():
     assert hmmvc.score(converted, TARGETS[5]).mcd_db < hmmvc.score(SOURCES[5], TARGETS[5]).mcd_db
 
 
+@pytest.mark.skipif(not find_spec("transformers"), reason="the neural extra is not installed")
+def test_the_target_alone_trains_a_converter_from_any_speaker():
+    converted = hmmvc.train_any_speaker(TARGETS[:5]).convert(*soundfile.read(SOURCES[5]))
+    assert hmmvc.score(converted, TARGETS[5]).mcd_db < hmmvc.score(SOURCES[5], TARGETS[5]).mcd_db
+
+
 def test_posteriors_are_hmmlearns(converter):
     features = converter.analyse(SOURCES[5])
     expected = converter.hmm.predict_proba(features.cepstra)
@@ -88,6 +95,7 @@ SOUND, SILENCE = soundfile.read(SOURCES[0]), (np.zeros(16_000), 16_000)
         (lambda: hmmvc.train([SOUND], [SILENCE]), r"targets\[0\]: it holds no speech"),
         (lambda: hmmvc.train([SOUND], [SOUND], method="none"), "no method 'none'"),
         (lambda: hmmvc.train([SOUND], [SOUND], states=2.5), "states must be"),
+        (lambda: hmmvc.train([SOUND], [SOUND], method="match"), "train_any_speaker"),
         (lambda: hmmvc.align([SOUND], [SOUND]), "lists of features"),
         (lambda: hmmvc.analyse(SOUND, rate=100), "rate must be"),
         (lambda: hmmvc.synthesise(SOUND), "need features"),

@@ -12,12 +12,21 @@ from hmmvc_core.api.blas import one_blas_thread
 from hmmvc_core.api.converter import Converter
 from hmmvc_core.api.corpus import Recordings, analysed, analysis_for
 from hmmvc_core.api.inputs import Recording, array_of, features_of, is_recording
+from hmmvc_core.conversion.any_speaker import fit_any_speaker
 from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping import pairing
 from hmmvc_core.mapping.base import Mapping, Pair, Training
-from hmmvc_core.mapping.methods import DEFAULT_METHOD, MAX_STATES, Method, find_method
+from hmmvc_core.mapping.encoder import require_extra
+from hmmvc_core.mapping.match import kept_utterances
+from hmmvc_core.mapping.methods import (
+    DEFAULT_ENCODER,
+    DEFAULT_METHOD,
+    MAX_STATES,
+    Method,
+    find_method,
+)
 from hmmvc_core.mapping.unpaired import pair_frames
 from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis, Features
 from hmmvc_core.workers import Workers, all_cores
@@ -83,6 +92,30 @@ def train(
 
 
 @one_blas_thread()
+def train_any_speaker(
+    targets: Iterable[Recording], *, encoder: str = DEFAULT_ENCODER, rate: int | None = None
+) -> Converter:
+    """Train `match`, which converts any speaker, on the target's recordings alone.
+
+    `encoder` is a pretrained model's name on the hub, or its folder. It needs the `neural` extra.
+    """
+    require_extra()
+    target = Recordings.of(targets, "targets", cut=True)
+    analysis = analysis_for(rate, target)
+    utterances = target.utterances(analysis.rate)
+    features = analysed(utterances, analysis, TARGET_APERIODICITY_STEP)
+    kept = kept_utterances(features)
+    model = fit_any_speaker(
+        [utterances[index].wave for index in kept],
+        [features[index] for index in kept],
+        analysis=analysis,
+        encoder=encoder,
+        mapper=Workers(all_cores()),
+    )
+    return Converter(model, {"features": None, "settings": {"encoder": encoder}})
+
+
+@one_blas_thread()
 def fit(
     sources: Sequence[ArrayLike],
     targets: Sequence[ArrayLike],
@@ -98,8 +131,6 @@ def fit(
     chosen = _chosen(method, states)
     if any(is_recording(side) or any(map(is_recording, side)) for side in (sources, targets)):
         raise InputError("`fit` takes arrays of features. For recordings, use `hmmvc.train`.")
-    if not chosen.needs_source:
-        raise InputError(f"the method {chosen.name} needs recordings. Use `hmmvc.train`.")
     _check_counts(sources, targets)
     form = FeatureFormat(columns=np.atleast_1d(array_of(sources[0], "sources[0]")).shape[-1])
     source_features, target_features = (
@@ -115,7 +146,11 @@ def fit(
 def _chosen(method: str | type, states: int | None) -> Method:
     if states is not None and states not in range(1, MAX_STATES + 1):
         raise InputError(f"states must be from 1 to {MAX_STATES}; got {states}")
-    return find_method(method)
+    if not (chosen := find_method(method)).needs_source:
+        raise InputError(
+            f"{chosen.name} learns from the target alone. Use `hmmvc.train_any_speaker`."
+        )
+    return chosen
 
 
 def _check_counts(sources: Sized, targets: Sized) -> None:
