@@ -13,10 +13,10 @@ from hmmvc_core.compiled import kernel
 from hmmvc_core.speech.activity import frame_power, typical_power
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
 
-LIMITS_HZ = 47.0, 1100.0
+_LIMITS_HZ = 47.0, 1100.0
 _RATE = 8000
 _HOP = _RATE // FRAMES_PER_SECOND
-_SHORTEST_LAG, _LONGEST_LAG = int(_RATE / LIMITS_HZ[1]), int(_RATE / LIMITS_HZ[0])
+_SHORTEST_LAG, _LONGEST_LAG = int(_RATE / _LIMITS_HZ[1]), int(_RATE / _LIMITS_HZ[0])
 _SHORTEST_WINDOW = 128  # In samples. Longer lags are compared over two periods.
 _MARGIN = 2 * _LONGEST_LAG
 _CANDIDATES = 8
@@ -25,19 +25,19 @@ _LOW_PASS = np.hanning(11)  # The lowest harmonics are the most regular.
 _BACKGROUND_QUANTILE = 0.05
 _BACKGROUND_DB = -65.0, -20.0  # Its limits, against the typical power of speech.
 _BACKGROUND_WEIGHT = 2.5
-_HISS_WEIGHT = (
-    0.01  # Of the whole band's power, so that a faint ring under a fricative is no voice.
-)
+_HISS_WEIGHT = 0.02  # Of the whole band's power: a faint ring under a fricative is no voice.
 _LOUD_DB = -15.0
 
 # Costs, on the scale of a correlation.
 _VOICED_ABOVE = 0.35
-_PER_OCTAVE_LOWER = 0.02  # A multiple of the period correlates as well as the period does.
-_PER_OCTAVE_OUTSIDE = 6.0  # Times the squared doubt, so that a clear note may leave the range.
+_PER_SWITCH = 0.7  # Between voiced and unvoiced.
 _PER_OCTAVE_JUMPED = 2.0
-_PER_SWITCH = 0.7
-_USUAL_OCTAVE = np.log2(160.0)
+_JITTER = 0.03  # In octaves. It is free, or the steadier multiples of a period would win.
+_PER_MULTIPLE, _CLEAR = 0.15, 0.8  # For a multiple of a period that correlates so clearly.
 _RANGE_OCTAVES = np.array([-0.5, 0.4])  # Beyond the quartiles.
+_PER_OCTAVE_OUTSIDE = 13.0  # Times the squared doubt, so that a clear note may leave the range.
+_CERTAIN = 0.93
+_FARTHEST_OCTAVES = 0.5  # Anything further outside costs no more.
 
 
 def track(wave: Floats, rate: int) -> Floats:
@@ -51,16 +51,14 @@ def track(wave: Floats, rate: int) -> Floats:
     hiss = _smooth(frame_power(wave, rate))
     discount = _BACKGROUND_WEIGHT * _background(power, level) + _HISS_WEIGHT * hiss
     octaves, strength = _candidates(band, discount)
-    rough = _best_path(octaves, strength + _PER_OCTAVE_LOWER * (octaves - _USUAL_OCTAVE))
+    rough = _best_path(octaves, strength)
     sure = rough[(rough > 0) & (power > level * 10 ** (_LOUD_DB / 10))]
     if not len(sure):
         return rough
     low, high = np.quantile(np.log2(sure), [0.25, 0.75]) + _RANGE_OCTAVES
-    outside = np.abs(octaves - octaves.clip(low, high)) * (1 - strength) ** 2
-    higher = octaves - (low + high) / 2
-    return _best_path(
-        octaves, strength + _PER_OCTAVE_LOWER * higher - _PER_OCTAVE_OUTSIDE * outside
-    )
+    outside = np.abs(octaves - octaves.clip(low, high)).clip(max=_FARTHEST_OCTAVES)
+    doubt = np.maximum(_CERTAIN - strength, 0)
+    return _best_path(octaves, strength - _PER_OCTAVE_OUTSIDE * outside * doubt**2)
 
 
 def _low_band(wave: Floats, rate: int, n_frames: int) -> Floats:
@@ -105,6 +103,8 @@ def _candidates(band: Floats, discount: Floats) -> tuple[Floats, Floats]:
         near = band[t * _HOP : t * _HOP + 2 * _MARGIN]
         for n in range(len(near)):
             energy[n + 1] = energy[n] + near[n] ** 2
+        if energy[-1] < _SHORTEST_WINDOW * discount[t] / 2:  # No peak could be high enough.
+            continue
         for lag in range(_SHORTEST_LAG - 1, _LONGEST_LAG + 2):
             width = max(_SHORTEST_WINDOW, 2 * lag)
             start = _MARGIN - (width + lag) // 2
@@ -122,14 +122,17 @@ def _candidates(band: Floats, discount: Floats) -> tuple[Floats, Floats]:
 @kernel(fastmath=True)
 def _keep_peaks(correlation: Floats, octaves: Floats, heights: Floats) -> None:
     """Fill in the highest peaks, placed between lags by a parabola."""
-    weakest = 0
+    weakest, highest = 0, 0.0
     for lag in range(_SHORTEST_LAG, _LONGEST_LAG + 1):
         before, here, after = correlation[lag - 1], correlation[lag], correlation[lag + 1]
         if here > 0.2 and before < here >= after:
             offset = (after - before) / (2 * (2 * here - before - after))
             height = here + offset * (after - before) / 4
-            # The margin keeps a high voice's period from being pushed out by its many multiples.
-            if height > heights[weakest] + 0.05:
+            # After a clear period, a peak that is no higher is only a multiple of it.
+            is_multiple = highest > max(_CLEAR, height - 0.005)
+            highest = max(highest, height)
+            height -= _PER_MULTIPLE * is_multiple
+            if height > heights[weakest]:
                 octaves[weakest], heights[weakest] = np.log2(_RATE / (lag + offset)), height
                 weakest = heights.argmin()
 
@@ -147,7 +150,9 @@ def _best_path(octaves: Floats, scores: Floats) -> Floats:
                 if i == unvoiced or j == unvoiced:
                     cost = _PER_SWITCH * (i != j)
                 else:
-                    cost = _PER_OCTAVE_JUMPED * abs(octaves[t, j] - octaves[t - 1, i])
+                    cost = _PER_OCTAVE_JUMPED * max(
+                        abs(octaves[t, j] - octaves[t - 1, i]) - _JITTER, 0
+                    )
                 if total[i] - cost > best:
                     best, came_from[t, j] = total[i] - cost, i
             new[j] = best + (_VOICED_ABOVE if j == unvoiced else scores[t, j])
