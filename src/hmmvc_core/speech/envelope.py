@@ -4,12 +4,14 @@ This gives what WORLD's own routine gives, several times faster, by working on m
 in single precision.
 """
 
+from functools import cache
+
 import numpy as np
 import scipy.fft
 
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.compiled import kernel
-from hmmvc_core.speech.features import DETAIL_STEP, FRAMES_PER_SECOND, Analysis
+from hmmvc_core.speech.features import DETAIL_STEP, FRAMES_PER_SECOND, PASSBAND, Analysis
 from hmmvc_core.speech.melcepstrum import hold_above, to_log_spectrum, to_mcep
 
 _UNVOICED_F0_HZ = 500.0
@@ -17,6 +19,7 @@ _COARSEST_F0_HZ = 192.0  # Every FFT holds three of its periods; a shorter one w
 _RECOVERY = -0.15  # The paper's q1.
 _SPECTRUM_FLOOR = 1e-12  # Under 16-bit noise; keeps digital silence from being an outlier.
 _DETAIL_SECONDS = 0.005  # The highest quefrency of the fine detail.
+_HOLES_FROM_HZ, _HOLE_SURROUNDINGS_HZ, _HOLE_DB = 3000, 1500, 25.0
 _BLOCK_VALUES = 2**17  # A block of frames stays in the processor's cache.
 
 
@@ -32,6 +35,8 @@ def envelope(wave: Floats, f0: Floats, analysis: Analysis) -> tuple[Floats, Floa
             spectrum = np.exp(log_spectrum)
             edges = (spectrum[:, 0] + spectrum[:, -1]) / 2  # They stand for half a bin each.
             power[block] = (spectrum.sum(axis=1) - edges) / (size // 2)
+            if analysis.fills_holes:
+                _fill_holes(log_spectrum, spectrum, analysis)
             mcep[block] = to_mcep(hold_above(log_spectrum, analysis.bandwidth_hz, rate), analysis)
     return mcep, power
 
@@ -51,6 +56,25 @@ def _windows(f0: Floats, rate: int) -> tuple[Ints, Floats, Ints]:
     centres = (np.arange(len(f0)) * rate / FRAMES_PER_SECOND + 0.501).astype(int)
     sizes = 2 ** np.ceil(np.log2(3 * np.maximum(periods, rate / _COARSEST_F0_HZ) + 4)).astype(int)
     return centres, periods, sizes
+
+
+def _fill_holes(log_spectrum: Floats, spectrum: Floats, analysis: Analysis) -> None:
+    """Raise, in place, the high bands that MP3 and its like drop beside louder ones."""
+    bin_hz = analysis.rate / 2 / (spectrum.shape[1] - 1)
+    top_hz = min(analysis.bandwidth_hz, PASSBAND * analysis.rate / 2)
+    if top_hz > _HOLES_FROM_HZ:
+        bins = slice(int(_HOLES_FROM_HZ / bin_hz), int(top_hz / bin_hz) + 1)
+        bands = _broad_bands(bins.stop - bins.start, _HOLE_SURROUNDINGS_HZ / bin_hz)
+        floor = spectrum[:, bins] @ (bands / bands.sum(axis=0)) @ bands.T * 10 ** (-_HOLE_DB / 10)
+        np.maximum(log_spectrum[:, bins], np.log(floor), out=log_spectrum[:, bins])
+
+
+@cache
+def _broad_bands(n_bins: int, spacing: float) -> Floats:
+    """Return (bins, bands) triangles that sum to one in every bin."""
+    places = np.linspace(0, max(1, round(n_bins / spacing)), n_bins)
+    distances = np.abs(places[:, None] - np.arange(places[-1] + 1))
+    return np.maximum(1 - distances, 0).astype(np.float32)
 
 
 def _log_spectra(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats:

@@ -36,6 +36,7 @@ class Analysis:
     f0_ceil_hz: float = 800.0
     f0_method: str = F0_METHODS[0]
     removes_hum: bool = True
+    fills_holes: bool = False  # Those that lossy codecs leave in the spectrum.
     order: int = 0  # Of the mel-cepstra; 0 stands for the usual one at this rate,
     alpha: float = 0.0  # and likewise for their warping.
 
@@ -68,8 +69,9 @@ class Analysis:
         return cls(rate=max(rate, MIN_RATE), f0_method="dio", removes_hum=False).within(*file_rates)
 
     def for_source(self) -> Self:
-        """The same without the top of the band, which depends on how a file was saved."""
-        return self.below(min(PASSBAND * self.rate / 2, _CODEC_CUTOFF_HZ))
+        """The same, less dependent on how a file was saved: without holes or the band's top."""
+        analysis = self.below(min(PASSBAND * self.rate / 2, _CODEC_CUTOFF_HZ))
+        return replace(analysis, fills_holes=True)
 
     def within(self, *file_rates: int) -> Self:
         """The same, kept out of the band that resampling from these rates leaves empty."""
