@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from hmmvc_core.corpus.speaker_remarks import speaker_remarks
 from hmmvc_core.mapping.unpaired import pair_frames, unpaired_sources
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.aligned import AlignedCorpus, NamedAlignment, read_speakers
@@ -22,6 +23,7 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> str:
         unpaired=tuple(stems),
         pairing=pair_frames(unpaired, recorded, known=known, mapper=mapper) if stems else None,
         n_frames=sum(len(pair.path) for pair in known) + sum(map(len, unpaired)),
+        findings=(*speaker_remarks("Source", sources), *speaker_remarks("Target", targets)),
     )
     store.write(output, corpus)
     return f"{len(known)} true pairs, {len(stems)} unpaired" if sources else "no source needed"

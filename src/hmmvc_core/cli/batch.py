@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import click
 
-from hmmvc_core.corpus.names import by_stem, nothing_in, walk
+from hmmvc_core.corpus.names import by_stem, nothing_in, passed_over, walk
 from hmmvc_core.errors import InputError, explain, raise_all
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES
 from hmmvc_core.speech.wav import OUTPUT_SUFFIXES
@@ -60,6 +60,8 @@ class Destination:
                 self._check_outside(given)
                 found = walk(given, suffixes)
                 self.problems += [] if found else [nothing_in(given, suffixes)]
+                for remark in passed_over(given) if ".wav" in suffixes else ():
+                    click.echo(f"Warning: {remark.splitlines()[0]}", err=True)
             else:
                 found = [given]
             paths |= {path.absolute(): path for path in found}
