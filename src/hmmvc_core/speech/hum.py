@@ -57,11 +57,12 @@ def _hum(wave: Floats, rate: int, mains_hz: int, least: float, most: float) -> F
     found = (blocks @ _basis(mains_hz, size, rate)).view(np.complex64)
     power = np.sum(np.abs(found) ** 2, axis=1) / 2
     live = power > least / 2  # The rest is padding, or shows that there is no hum.
-    if live.sum() < 2 * _FEWEST_PAUSES:
+    inside = np.maximum.accumulate(live) & np.maximum.accumulate(live[::-1])[::-1]
+    if live.sum() < 2 * _FEWEST_PAUSES or power[inside & ~live].any():
         return None
     floor = np.sort(power[live])[_FEWEST_PAUSES - 1]
     pauses = np.abs(power[live] / floor - 1) < 0.3
-    if not least < floor < most or pauses.sum() < _FEWEST_PAUSES:
+    if floor < least or pauses.sum() < _FEWEST_PAUSES or blocks[live][pauses].var() > most:
         return None
     starts = np.flatnonzero(live) * size / rate
     found = found[live] * _turn(np.outer(starts, mains_hz * _HARMONICS))
