@@ -8,7 +8,7 @@ first pass finds the recording's own range, and the second prefers it.
 import numpy as np
 import soxr
 
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arrays import Bools, Floats
 from hmmvc_core.compiled import kernel
 from hmmvc_core.speech.activity import frame_power, typical_power
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
@@ -35,8 +35,7 @@ _PER_OCTAVE_JUMPED = 2.0
 _JITTER = 0.03  # In octaves. It is free, or the steadier multiples of a period would win.
 _PER_MULTIPLE, _CLEAR = 0.15, 0.8  # For a multiple of a period that correlates so clearly.
 _RANGE_OCTAVES = np.array([-0.5, 0.4])  # Beyond the quartiles.
-_PER_OCTAVE_OUTSIDE = 13.0  # Times the squared doubt, so that a clear note may leave the range.
-_CERTAIN = 0.93
+_PER_OCTAVE_OUTSIDE = 10.0  # Times the squared doubt, so that a clear note may leave the range.
 _FARTHEST_OCTAVES = 0.5  # Anything further outside costs no more.
 
 
@@ -50,14 +49,16 @@ def track(wave: Floats, rate: int) -> Floats:
         return np.zeros(n_frames)
     hiss = _smooth(frame_power(wave, rate))
     discount = _BACKGROUND_WEIGHT * _background(power, level) + _HISS_WEIGHT * hiss
-    octaves, strength = _candidates(band, discount)
+    audible = (_smooth(power) / (_smooth(power) + discount)).astype(np.float32)
+    octaves, heights = _candidates(band, audible > _VOICED_ABOVE / 2)
+    strength = np.minimum(heights * audible[:, None], heights)
     rough = _best_path(octaves, strength)
     sure = rough[(rough > 0) & (power > level * 10 ** (_LOUD_DB / 10))]
     if not len(sure):
         return rough
     low, high = np.quantile(np.log2(sure), [0.25, 0.75]) + _RANGE_OCTAVES
     outside = np.abs(octaves - octaves.clip(low, high)).clip(max=_FARTHEST_OCTAVES)
-    doubt = np.maximum(_CERTAIN - strength, 0)
+    doubt = np.maximum(1 - heights, 0)
     return _best_path(octaves, strength - _PER_OCTAVE_OUTSIDE * outside * doubt**2)
 
 
@@ -93,18 +94,16 @@ def _without_rumble(wave: Floats) -> Floats:
 
 
 @kernel(fastmath=True)
-def _candidates(band: Floats, discount: Floats) -> tuple[Floats, Floats]:
-    """Return the (T, K) log2 Hz and heights of the best peaks in each frame's correlation."""
-    n_frames = len(discount)
+def _candidates(band: Floats, wanted: Bools) -> tuple[Floats, Floats]:
+    """Return the (T, K) log2 Hz and heights of the best peaks in the wanted frames' correlation."""
+    n_frames = len(wanted)
     octaves = np.zeros((n_frames, _CANDIDATES), np.float32)
     heights = np.full((n_frames, _CANDIDATES), -9, np.float32)
     correlation, energy = np.zeros(_LONGEST_LAG + 2), np.zeros(2 * _MARGIN + 1)
-    for t in range(n_frames):
+    for t in np.flatnonzero(wanted):
         near = band[t * _HOP : t * _HOP + 2 * _MARGIN]
         for n in range(len(near)):
             energy[n + 1] = energy[n] + near[n] ** 2
-        if energy[-1] < _SHORTEST_WINDOW * discount[t] / 2:  # No peak could be high enough.
-            continue
         for lag in range(_SHORTEST_LAG - 1, _LONGEST_LAG + 2):
             width = max(_SHORTEST_WINDOW, 2 * lag)
             start = _MARGIN - (width + lag) // 2
@@ -114,7 +113,7 @@ def _candidates(band: Floats, discount: Floats) -> tuple[Floats, Floats]:
                 product += early[n] * late[n]
             early_energy = energy[start + width] - energy[start]
             late_energy = energy[start + lag + width] - energy[start + lag]
-            correlation[lag] = product / (np.sqrt(early_energy * late_energy) + width * discount[t])
+            correlation[lag] = product / np.sqrt(early_energy * late_energy + 1e-60)
         _keep_peaks(correlation, octaves[t], heights[t])
     return octaves, heights
 
