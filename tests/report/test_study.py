@@ -119,8 +119,8 @@ def test_the_best_system_leads_and_meets_each_rival():
     rivals = [scoring("peer", 6.49, "rival", wer=0.1), scoring("champion", 6, "rival")]
     study = Study(ours + rivals)
     assert standings(study) == [
-        "Of 3 systems, “good” leads in distortion on audio.",
-        "Its gap of 0.01 dB to the runner-up “a-to-b_close_8_10_0” could be chance.",
+        "Of this run's 3 systems, “good” leads in distortion on audio.",
+        "It is 0.01 dB ahead of the runner-up “a-to-b_close_8_10_0”, which could be chance.",
         "It trails the rival “champion” by 0.16 dB in distortion on audio.",
         "It beats the rival “peer” by 0.33 dB in distortion on audio.",
         "It trails that system in predicted word errors.",
@@ -153,6 +153,17 @@ def test_sweeps_join_conditions_that_differ_in_one_setting_and_draw_the_rivals()
     [(name, interval)] = sweeps["states_audio_mcd_db"].rivals
     assert (name, interval.mean) == ("peer", pytest.approx(7))
     assert find_sweeps(Study([converter("lse"), converter("ml")])) == []
+
+
+def test_a_rival_that_lacks_a_speaker_pair_is_plotted_beside_the_pairs_that_it_has():
+    offsets = {"a-to-b": 0, "c-to-d": -2}
+    ours = [
+        converter("lse", n, offset=x, speakers=pair) for pair, x in offsets.items() for n in (4, 8)
+    ]
+    on_features, on_audio = find_sweeps(Study([*ours, scoring("peer", 5.5, "rival")]))
+    assert (on_features.scope, on_audio.scope) == ("", "Only a-to-b")
+    [line] = on_audio.lines.values()
+    assert on_audio.points(line)[1] == pytest.approx([6, 6])
 
 
 def test_any_number_may_be_swept_even_through_zero():

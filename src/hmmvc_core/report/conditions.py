@@ -15,7 +15,14 @@ from hmmvc_core.report.metrics import METRICS, Metric
 
 REPLICATES = "speakers", "seed"
 BASELINES = {"unconverted": "Unconverted source", "resynthesised": "Target through the renderer"}
-_PHRASES = {"method": "{}", "trees": "{} trees", "states": "{} states", "train_pairs": "{} pairs"}
+_PHRASES = {
+    "method": "{}",
+    "trees": "{} trees",
+    "states": "{} states",
+    "train_pairs": "{} pairs",
+    "mdl_factor": "MDL factor {}",
+    "leaves": "{} leaves",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +56,11 @@ class Grid:
         seeds = max(ours.seeds, theirs.seeds, key=len)
         gaps = Grid(ours.values - theirs.values, weights, seeds, self.is_summary)
         return gaps if weights.any() else None
+
+    def by_sentence(self) -> Floats:
+        """(N,) weighted values. A sentence counts once, however many seeds and speakers say it."""
+        repeats = np.maximum((self.weights > 0).sum(axis=(0, 1)), 1)
+        return (self.values * self.weights).sum(axis=(0, 1)) / repeats
 
     def over_seeds(self) -> "Grid":
         """The mean of the seeds."""

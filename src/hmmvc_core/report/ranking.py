@@ -23,7 +23,11 @@ def ranking_data(study: Study) -> dict[str, object]:
         for condition in study.ranking(metric):
             interval = condition.means[metric]
             cell, ends = metric.cell(interval), np.nan_to_num(astuple(interval), nan=interval.mean)
-            rows.append([place[condition], cell.text, cell.detail, ends.round(5).tolist()])
+            # A mean over fewer speaker pairs would mislead on the others' scale.
+            has_bar = study.has_all_speakers(condition) and not condition.is_baseline
+            rows.append(
+                [place[condition], cell.text, cell.detail, ends.round(5).tolist() * has_bar]
+            )
         return {
             "heading": metric.heading,
             "meaning": " ".join([metric.meaning, metric.aim, *[PREDICTIONS] * (metric in JUDGED)]),

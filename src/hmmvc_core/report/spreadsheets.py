@@ -31,7 +31,7 @@ def csv_files(study: Study) -> dict[str, bytes]:
                 [condition.name, speakers, *row]
                 for condition in systems
                 for speakers in condition.levels("speakers")
-                for row in _estimates(study.of_speakers(speakers, [condition]).conditions[0])
+                for row in _estimates(study.of_speakers([speakers], [condition]).conditions[0])
             ),
         )
     return files

@@ -19,8 +19,11 @@ def standings(study: Study) -> list[str]:
     sentences = []
     if len(own) > 1:
         score = _lowered(study.metric)
-        sentences.append(f"Of {len(own)} systems, {_quoted(study.leader)} leads in {score}.")
-    for other in [*own[1:2], *study.having("rival")[:_MAX_RIVALS]]:
+        sentences.append(
+            f"Of this run's {len(own)} systems, {_quoted(study.leader)} leads in {score}."
+        )
+    runners_up = [each for each in own if each is not study.leader]
+    for other in [*runners_up[:1], *study.having("rival")[:_MAX_RIVALS]]:
         sentences += _against(study, other, study.metric)
     return sentences
 
@@ -76,7 +79,8 @@ def _against(study: Study, other: Condition, metric: Metric) -> list[str]:
     if difference.mark:
         sentences = [f"It {_VERBS[difference.mark]} {name} by {gap} in {_lowered(metric)}."]
     else:
-        sentences = [f"Its gap of {gap} to {name} could be chance."]
+        side = "ahead of" if metric.direction * difference.interval.mean > 0 else "behind"
+        sentences = [f"It is {gap} {side} {name}, which could be chance."]
     judged = [study.difference(study.leader, other, each) for each in JUDGED if each is not metric]
     for mark, verb in _VERBS.items():
         if clear := [_lowered(each.metric) for each in judged if each and each.mark == mark]:

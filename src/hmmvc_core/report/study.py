@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
@@ -24,8 +24,8 @@ class Difference:
     metric: Metric
     interval: Interval
     n_utterances: int
-    p: float
-    p_holm: float = np.nan  # Corrected for all the pairs that are compared in this metric.
+    p: float  # NaN against a baseline, and for a score of the whole test set.
+    p_holm: float = np.nan  # Corrected for all the pairs that are tested in this metric.
 
     @property
     def mark(self) -> str:
@@ -38,7 +38,10 @@ class Difference:
 
 
 class Study:
-    """All that the scores say. The first result must be of the run's main system."""
+    """All that the scores say. The first result must be of the run's main system.
+
+    `leader` is the best of our own systems, and `ranked` has them and the rivals, best first.
+    """
 
     def __init__(self, results: Sequence[Result]) -> None:
         self.results = results
@@ -49,20 +52,15 @@ class Study:
         contenders = [each for each in self.conditions if not each.is_baseline]
         scored = [each for each in contenders if each.grids]
         self._decisive = [m for m in DECISIVE if scored and all(m in c.grids for c in scored)]
-        # Systems and rivals, from the best down.
-        self.ranked = sorted(
-            contenders, key=lambda each: [self._badness(each, m) for m in self._decisive]
-        )
+        # The leader is found by its gap to the main system, and the others are placed around it.
+        systems = [each for each in contenders if each.role == "system"] or self.conditions
+        self.leader = min(systems, key=partial(self._standing, anchor=self.conditions[0]))
+        self.ranked = sorted(contenders, key=partial(self._standing, anchor=self.leader))
 
     @property
     def metric(self) -> Metric | None:
         """The score that ranks the conditions."""
         return next(iter(self._decisive), None)
-
-    @cached_property
-    def leader(self) -> Condition:
-        """The best of our own systems."""
-        return self.having("system")[0]
 
     @property
     def baselines(self) -> list[Condition]:
@@ -74,12 +72,23 @@ class Study:
     def ranking(self, metric: Metric) -> list[Condition]:
         """The conditions that have the score, baselines too, from the best down."""
         scored = [each for each in (*self.ranked, *self.baselines) if metric in each.grids]
-        return sorted(scored, key=lambda each: self._badness(each, metric))
+        return sorted(scored, key=lambda each: _badness(each, self.leader, metric))
 
-    def of_speakers(self, speakers: Setting, conditions: Sequence[Condition]) -> "Study":
-        """The study of these conditions on one pair of speakers."""
+    def of_speakers(self, speakers: Sequence[Setting], conditions: Sequence[Condition]) -> "Study":
+        """The study of these conditions on these pairs of speakers."""
         results = (result for each in conditions for result in each.results)
-        return Study([result for result in results if result.settings.get("speakers") == speakers])
+        return Study([result for result in results if result.settings.get("speakers") in speakers])
+
+    @cached_property
+    def with_rivals(self) -> "Study":
+        """The study on the speaker pairs that every rival has, where means can be compared."""
+        rivals = [each.levels("speakers") for each in self.having("rival")]
+        shared = [pair for pair in self.speakers if all(pair in own for own in rivals)]
+        is_part = 0 < len(shared) < len(self.speakers)
+        return self.of_speakers(shared, self.conditions) if is_part else self
+
+    def has_all_speakers(self, condition: Condition) -> bool:
+        return len(condition.levels("speakers")) == len(self.speakers)
 
     def coverage(self, condition: Condition) -> str:
         """A caveat for a condition that was scored on less than the leader, or else nothing."""
@@ -109,18 +118,22 @@ class Study:
     @cached_property
     def differences(self) -> dict[tuple[Condition, Condition], dict[Metric, Difference]]:
         """By condition and reference. Each pair is here one way round only."""
-        families = defaultdict(list)
-        for condition, reference in self._pairs():
-            for metric in self.metrics:
-                if gaps := _gaps(condition, reference, metric):
-                    # Tests against baselines are no reason to doubt those between systems.
-                    family = metric, condition.is_baseline or reference.is_baseline
-                    families[family].append(((condition, reference), _tested(gaps, metric)))
         found: dict[tuple[Condition, Condition], dict[Metric, Difference]] = defaultdict(dict)
-        for members in families.values():
-            corrected = holm(np.array([difference.p for _, difference in members]))
-            for (pair, difference), p in zip(members, corrected.tolist(), strict=True):
-                found[pair][difference.metric] = replace(difference, p_holm=p)
+        pairs = list(self._pairs())
+        for metric in self.metrics:
+            for condition, reference in pairs:
+                if gaps := _gaps(condition, reference, metric):
+                    is_tested = not (gaps.is_summary or reference.is_baseline)
+                    found[condition, reference][metric] = Difference(
+                        metric=metric,
+                        interval=gaps.interval(),
+                        n_utterances=gaps.n_utterances,
+                        p=signed_rank_p(gaps.by_sentence()) if is_tested else np.nan,
+                    )
+            tested = [each for each in found.values() if metric in each and each[metric].p >= 0]
+            corrected = holm(np.array([each[metric].p for each in tested]))
+            for each, p in zip(tested, corrected.tolist(), strict=True):
+                each[metric] = replace(each[metric], p_holm=p)
         return dict(found)
 
     def _pairs(self) -> Iterator[tuple[Condition, Condition]]:
@@ -134,29 +147,21 @@ class Study:
             if reference in references or condition in references:
                 yield condition, reference
 
-    def _badness(self, condition: Condition, metric: Metric) -> float:
-        """Go by the gap to the main system, so that lacking the hard sentences is no advantage."""
-        if metric not in condition.grids:
-            return np.inf
-        main, mean = self.conditions[0], condition.means[metric].mean
-        if gaps := _gaps(condition, main, metric):
-            mean = main.means[metric].mean + float(np.average(gaps.values, weights=gaps.weights))
-        return metric.badness(round(mean, 9))
+    def _standing(self, condition: Condition, anchor: Condition) -> list[float]:
+        return [_badness(condition, anchor, metric) for metric in self._decisive]
+
+
+def _badness(condition: Condition, anchor: Condition, metric: Metric) -> float:
+    """Go by the gap to the anchor, so that lacking the hard sentences is no advantage."""
+    if metric not in condition.grids:
+        return np.inf
+    mean = condition.means[metric].mean
+    if gaps := _gaps(condition, anchor, metric):
+        mean = anchor.means[metric].mean + float(np.average(gaps.values, weights=gaps.weights))
+    return metric.badness(round(mean, 9))
 
 
 def _gaps(condition: Condition, reference: Condition, metric: Metric) -> Grid | None:
     if metric in condition.grids and metric in reference.grids:
         return condition.grids[metric].less(reference.grids[metric])
     return None
-
-
-def _tested(gaps: Grid, metric: Metric) -> Difference:
-    """A sentence counts once in the test, however many seeds and speakers repeat it."""
-    repeats = np.maximum((gaps.weights > 0).sum(axis=(0, 1)), 1)
-    by_sentence = (gaps.values * gaps.weights).sum(axis=(0, 1)) / repeats
-    return Difference(
-        metric=metric,
-        interval=gaps.interval(),
-        n_utterances=gaps.n_utterances,
-        p=np.nan if gaps.is_summary else signed_rank_p(by_sentence),
-    )

@@ -14,6 +14,7 @@ from hmmvc_core.evaluation.intervals import Interval
 from hmmvc_core.report import metrics
 from hmmvc_core.report.conditions import Condition, describe
 from hmmvc_core.report.contents import OWN_TREES
+from hmmvc_core.report.formats import one_line
 from hmmvc_core.report.metrics import JUDGED, PREDICTIONS, Metric
 from hmmvc_core.report.study import Study
 from hmmvc_core.report.tables import label
@@ -44,6 +45,7 @@ class Sweep:
     lines: dict[str, list[Condition]]
     marks: Sequence[tuple[str, Condition]] = ()
     rivals: Sequence[tuple[str, Interval]] = ()
+    scope: str = ""  # Any speaker pairs that it is confined to.
 
     @property
     def axis(self) -> str:
@@ -60,26 +62,25 @@ class Sweep:
 
 def find_sweeps(study: Study) -> list[Sweep]:
     """Return the sweeps that the conditions make up."""
-    systems = [each for each in study.conditions if each.role == "system"]
-    settings = dict.fromkeys(key for each in systems for key in each.settings)
-    sweeps = [
-        Sweep(
-            name=_file_name(_FILE_NAMES.get(setting, setting), metric, metrics.DISTORTION),
-            setting=setting,
-            metric=metric,
-            lines=lines,
-            rivals=[
-                (label(study, rival), metric.shown(rival.means[metric]))
-                for rival in study.having("rival")[:_MAX_LINES]
-                if metric in rival.means
-            ],
-        )
-        for setting in settings
-        if setting not in _TREE_SETTINGS
-        for metric in _PLOTTED
-        if (lines := _lines(_having(systems, setting, metric), setting))
-    ]
-    return [*sweeps, *_clustering(systems)]
+    sweeps = []
+    for metric in _PLOTTED:
+        part, scope = _beside_rivals(study, metric)
+        systems = [each for each in part.conditions if each.role == "system"]
+        rivals = [each for each in part.having("rival") if metric in each.means][:_MAX_LINES]
+        sweeps += [
+            Sweep(
+                name=_file_name(_FILE_NAMES.get(setting, setting), metric, metrics.DISTORTION),
+                setting=setting,
+                metric=metric,
+                lines=lines,
+                rivals=[(label(part, each), metric.shown(each.means[metric])) for each in rivals],
+                scope=scope,
+            )
+            for setting in dict.fromkeys(key for each in systems for key in each.settings)
+            if setting not in _TREE_SETTINGS
+            and (lines := _lines(_having(systems, setting, metric), setting))
+        ]
+    return [*sweeps, *_clustering([each for each in study.conditions if each.role == "system"])]
 
 
 def plot_sweep(sweep: Sweep, warning: str) -> "Plot":
@@ -96,7 +97,8 @@ def plot_sweep(sweep: Sweep, warning: str) -> "Plot":
     labels = [*list(sweep.lines)[:_MAX_LINES], *(name for name, _ in (*sweep.marks, *sweep.rivals))]
     labels = list(map(wrapped, labels))
     height = 3.4 + 0.09 * sum(each.count("\n") + 1 for each in labels)  # For the legend.
-    return plot(sweep.name, caption, partial(_draw, sweep, labels), warning=warning, height=height)
+    title = "\n".join(filter(None, [warning, sweep.scope]))
+    return plot(sweep.name, caption, partial(_draw, sweep, labels), warning=title, height=height)
 
 
 def plot_ranking(study: Study, warning: str) -> list["Plot"]:
@@ -107,13 +109,24 @@ def plot_ranking(study: Study, warning: str) -> list["Plot"]:
 
     plots = []
     for metric in dict.fromkeys([study.metric, *JUDGED]):
-        ranked = [each for each in study.ranking(metric) if not each.is_baseline]
+        part, scope = _beside_rivals(study, metric)
+        title = "\n".join(filter(None, [warning, scope]))
+        ranked = [each for each in part.ranking(metric) if not each.is_baseline]
         shown = [each for i, each in enumerate(ranked) if i < _MAX_RANKED or each.role == "rival"]
         if shown:
-            intervals = {label(study, each): metric.shown(each.means[metric]) for each in shown}
+            intervals = {label(part, each): metric.shown(each.means[metric]) for each in shown}
             name = _file_name("ranking", metric, study.metric)
-            plots.append(ranking_plot(name, "", intervals, axis=metric.heading, warning=warning))
+            plots.append(ranking_plot(name, "", intervals, axis=metric.heading, warning=title))
     return plots
+
+
+def _beside_rivals(study: Study, metric: Metric) -> tuple[Study, str]:
+    """The part of a study in which a score can be plotted beside the rivals', and its title."""
+    if study.with_rivals is study or not any(metric in r.grids for r in study.having("rival")):
+        return study, ""
+    return study.with_rivals, one_line(
+        f"Only {', '.join(map(str, study.with_rivals.speakers))}", 40
+    )
 
 
 def _file_name(stem: str, metric: Metric, usual: Metric) -> str:

@@ -29,7 +29,7 @@ def scorecards(study: Study, *, is_voice: bool) -> list[Table]:
     columns = [
         *study.having("unconverted"),
         study.leader,
-        *study.having("rival")[:_MAX_RIVALS],
+        *list(filter(study.has_all_speakers, study.having("rival")))[:_MAX_RIVALS],
         *study.having("resynthesised"),
     ]
     leader = "Synthesised" if is_voice else "Converted"
@@ -107,7 +107,7 @@ def speaker_pair_tables(study: Study) -> list[Table]:
         return []
     conditions = [*study.ranked, *study.baselines]
     apart = {
-        (each, speakers): study.of_speakers(speakers, [each]).conditions[0].means
+        (each, speakers): study.of_speakers([speakers], [each]).conditions[0].means
         for each in conditions
         for speakers in each.levels("speakers")
     }

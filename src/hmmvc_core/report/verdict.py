@@ -73,7 +73,7 @@ def verdict(contents: Contents) -> Verdict:
             for speakers in study.leader.levels("speakers")
             if (
                 seen := _observe(
-                    study.of_speakers(speakers, [study.leader, *study.baselines]), contents
+                    study.of_speakers([speakers], [study.leader, *study.baselines]), contents
                 )
             )
         }
@@ -98,8 +98,9 @@ def _observe(study: Study, contents: Contents) -> list[_Observation]:
 
 
 def _mean(study: Study, role: Role, metric: Metric) -> float | None:
-    """The score of the best condition with this role."""
-    means = (each.means.get(metric) for each in study.having(role)[:1])
+    """The leader's score, or a baseline's."""
+    conditions = [study.leader] if role == "system" else study.having(role)
+    means = (each.means.get(metric) for each in conditions)
     return next((interval.mean for interval in means if interval), None)
 
 

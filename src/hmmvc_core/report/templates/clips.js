@@ -31,6 +31,7 @@ function showClips(files) {
       let card = sentence.querySelector(`[data-talker="${box.value}"]`);
       if (!card && address && box.checked) card = addCard(sentence, box, address);
       if (card) card.hidden = !box.checked;
+      if (card && box.checked) card.querySelector("audio").preload = "metadata";
       box.parentElement.hidden = !card && !address;
     }
   }

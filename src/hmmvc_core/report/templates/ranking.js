@@ -28,13 +28,12 @@ function showRanking({ systems, references, reference, metric, metrics }) {
     return [cell("Difference", mark, ...figure), cell("Corrected p", "", fields[3] || "< 0.001")];
   }
 
-  /** Baselines lie far out, so the bars' scale is that of the systems. */
   function barMaker(rows) {
-    const ends = rows.filter(([index]) => !isBaseline(systems[index])).flatMap((row) => row[3]);
+    const ends = rows.flatMap((row) => row[3]);
     const [least, most] = [Math.min(...ends), Math.max(...ends)];
-    const place = (value) => Math.min(Math.max((value - least) / (most - least || 1), 0), 1);
+    const place = (value) => (value - least) / (most - least || 1);
     return ([mean, low, high]) => {
-      if (mean < least || mean > most) return "";
+      if (mean === undefined) return "";
       const bar = make("div", {});
       for (const [name, value] of Object.entries({ mean, low, high })) {
         bar.style.setProperty(`--${name}`, `${100 * place(value)}%`);
