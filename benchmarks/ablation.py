@@ -9,7 +9,6 @@ from pathlib import Path
 
 import click
 import numpy as np
-from corpora import analysis_of
 
 from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.conversion.regression import Ridge
@@ -125,7 +124,7 @@ def main(folders: tuple[Path, Path], train: int, held_out: tuple[int, int], audi
         raise click.UsageError(f"--held-out must lie between {train} and {len(stems)}.")
     stems = stems[:train] + stems[slice(*held_out)]
     heard, wanted = ([read_audio(paths[stem], MIN_RATE).wave for stem in stems] for paths in found)
-    source, target = analysis_of(heard[:train]).for_source(), analysis_of(wanted[:train])
+    source, target = Analysis().for_source(), Analysis()
     sources = [world.analyse(wave, source) for wave in heard]
     targets = [world.analyse(w, target, aperiodicity_step=TARGET_APERIODICITY_STEP) for w in wanted]
 
@@ -145,7 +144,7 @@ def main(folders: tuple[Path, Path], train: int, held_out: tuple[int, int], audi
         return
 
     click.echo("On audio")
-    scoring = Analysis.for_scoring(MIN_RATE, [MIN_RATE])
+    scoring = Analysis.for_scoring(MIN_RATE)
     references = [world.analyse(wave, scoring) for wave in wanted[train:]]
     for name, converter in converters(whole, training):
         spoken = [

@@ -1,7 +1,6 @@
 """The benchmarks' real speech, and the altered copies that stand in for larger corpora."""
 
 import shutil
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,8 +9,7 @@ import soundfile
 import soxr
 from measuring import ROOT
 
-from hmmvc_core.arrays import Floats
-from hmmvc_core.speech import pitch, world
+from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Analysis, Features
 
@@ -78,14 +76,7 @@ class Data:
         return len(wave) / RATE / 60
 
 
-def analysis_of(waves: Sequence[Floats]) -> Analysis:
-    """A speaker's settings at 16 kHz, found as the workflow finds them."""
-    tracks = [pitch.rough_track(world.levelled(wave)) for wave in waves[:20]]
-    return Analysis(**vars(pitch.f0_range(tracks)))
-
-
 def analysed(folder: Path, count: int) -> list[Features]:
     """The features of a speaker's first recordings."""
     waves = [read_audio(path).wave for path in sorted(folder.iterdir())[:count]]
-    analysis = analysis_of(waves)
-    return [world.analyse(wave, analysis) for wave in waves]
+    return [world.analyse(wave, Analysis()) for wave in waves]

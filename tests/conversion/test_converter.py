@@ -19,7 +19,7 @@ from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis
 from hmmvc_core.storage.models import load_model, save_model
 
-TARGET = Analysis(f0_floor_hz=50)
+TARGET = Analysis()
 SOURCE = TARGET.for_source()
 PLAIN = Rendering()
 EVERY_WAY = [PLAIN, Rendering(differential=True), Rendering(pitch_shift=-24, target_tempo=True)]

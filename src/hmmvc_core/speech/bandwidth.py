@@ -36,8 +36,8 @@ def measure_bandwidth(wave: Floats, rate: int) -> float:
     spectrum = power_spectra(windows[:: len(windows) // _MAX_WINDOWS + 1]).sum(axis=0)
     highest_above = np.maximum.accumulate(spectrum[::-1])[::-1]
     last_hz = min(PASSBAND * rate / 2, _BANDWIDTHS_HZ[-1] / _INTACT)
-    ends = np.arange(_BANDWIDTHS_HZ[0] / _INTACT // _BIN_HZ, last_hz // _BIN_HZ, dtype=int)
-    starts, stops = np.outer(_BEFORE_CLIFF, ends).astype(int)
+    ends = np.arange(int(_BANDWIDTHS_HZ[0] / _INTACT / _BIN_HZ), int(last_hz / _BIN_HZ))
+    starts, stops = ((share * ends).astype(int) for share in _BEFORE_CLIFF)
     sums = np.cumsum(np.log10(spectrum + 1e-30))
     before = 10 ** ((sums[stops] - sums[starts]) / (stops - starts))
     fallen = ends[highest_above[ends] + 1e-30 < before * 10 ** (-_CLIFF_DB / 10)]

@@ -133,7 +133,7 @@ def _keep_peaks(correlation: Floats, octaves: Floats, heights: Floats) -> None:
             height -= _PER_MULTIPLE * is_multiple
             if height > heights[weakest]:
                 octaves[weakest], heights[weakest] = np.log2(_RATE / (lag + offset)), height
-                weakest = heights.argmin()
+                weakest = int(heights.argmin())
 
 
 @kernel()

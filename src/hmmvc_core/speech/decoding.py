@@ -43,7 +43,7 @@ class Decoder:
             for _, frames in groupby(self._frames(container), _form):
                 resampler = av.AudioResampler("flt", self._layout, self.rate, _BLOCK_SAMPLES)
                 for frame in chain.from_iterable(map(resampler.resample, chain(frames, [None]))):
-                    block = frame.to_ndarray().reshape(-1, self.channels)
+                    block = np.asarray(frame.to_ndarray(), np.float32).reshape(-1, self.channels)
                     if not np.isfinite(block).all():
                         raise self._refusal("it holds NaN or infinite samples. Export it again.")
                     yield block

@@ -43,8 +43,9 @@ def envelope(wave: Floats, f0: Floats, analysis: Analysis) -> tuple[Floats, Floa
 
 def fine_detail(wave: Floats, f0: Floats, analysis: Analysis) -> Floats:
     """Return what the mel-cepstra leave out of the envelope, as `Features.detail`."""
-    centres, periods, sizes = (each[::DETAIL_STEP] for each in _windows(f0, analysis.rate))
-    log_spectrum = _log_spectra(wave, centres, periods, sizes.max())
+    centres, periods, sizes = _windows(f0, analysis.rate)
+    some = slice(None, None, DETAIL_STEP)
+    log_spectrum = _log_spectra(wave, centres[some], periods[some], sizes[some].max())
     hold_above(log_spectrum, analysis.bandwidth_hz, analysis.rate)
     smooth = to_log_spectrum(to_mcep(log_spectrum, analysis), analysis, log_spectrum.shape[1])
     return scipy.fft.irfft(log_spectrum - smooth)[:, : int(_DETAIL_SECONDS * analysis.rate)].copy()

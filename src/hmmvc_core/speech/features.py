@@ -1,6 +1,5 @@
 """What analysis yields, and the settings that it follows."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -32,8 +31,6 @@ class Analysis:
 
     rate: int = MIN_RATE
     bandwidth_hz: float = MAX_RATE  # Above it, the envelope is held level.
-    f0_floor_hz: float = 71.0
-    f0_ceil_hz: float = 800.0
     f0_method: str = F0_METHODS[0]
     removes_hum: bool = True
     fills_holes: bool = False  # Those that lossy codecs leave in the spectrum.
@@ -64,9 +61,9 @@ class Analysis:
         return cls(rate=rate, f0_method=f0_method)
 
     @classmethod
-    def for_scoring(cls, rate: int, file_rates: Collection[int] = ()) -> Self:
+    def for_scoring(cls, rate: int) -> Self:
         """The analysis under which recordings compare: as they are, and as other tools do it."""
-        return cls(rate=max(rate, MIN_RATE), f0_method="dio", removes_hum=False).within(*file_rates)
+        return cls(rate=max(rate, MIN_RATE), f0_method="dio", removes_hum=False)
 
     def for_source(self) -> Self:
         """The same, less dependent on how a file was saved: without holes or the band's top."""

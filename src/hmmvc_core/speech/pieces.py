@@ -17,7 +17,7 @@ from hmmvc_core.speech.hum import without_hum
 from hmmvc_core.speech.pitch import track_f0
 from hmmvc_core.speech.recordings import fitted_to
 
-MAX_PIECE_S = 20
+_MAX_PIECE_S = 20
 _MIN_PIECE_S = 8
 _LEVEL_STEP_DB = 8.0  # Phrases that differ by more are analysed apart, each at its own level.
 
@@ -121,7 +121,7 @@ def _level_changes(f0: Floats, power: Floats) -> list[int]:
 def _pauses(audio: Audio, start: int, end: int) -> list[int]:
     """The first frames of the pieces between two frames."""
     wave = _excerpt(audio, start, end).wave
-    samples = cuts(wave, audio.rate, shortest_s=_MIN_PIECE_S, longest_s=MAX_PIECE_S)
+    samples = cuts(wave, audio.rate, shortest_s=_MIN_PIECE_S, longest_s=_MAX_PIECE_S)
     return [start + sample * FRAMES_PER_SECOND // audio.rate for sample in samples[:-1]]
 
 

@@ -1,8 +1,6 @@
 """F0 tracks, by the method that an analysis names."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import soxr
@@ -19,22 +17,6 @@ _HARVEST_PIECE_S = 20  # Harvest's memory grows faster than its input.
 _RANGE_QUANTILES, _RANGE_FACTORS = [0.1, 0.9], [0.6, 1.8]
 _WIDEST_HZ = 40.0, 1200.0
 _REACH_FRAMES = 20
-
-
-@dataclass(frozen=True)
-class PitchRange:
-    """Unused, since each recording's range is found from itself."""
-
-    f0_floor_hz: float = Analysis.f0_floor_hz
-    f0_ceil_hz: float = Analysis.f0_ceil_hz
-
-
-def rough_track(wave: Floats) -> Floats:
-    return wave[:0]
-
-
-def f0_range(tracks: Sequence[Floats]) -> PitchRange:
-    return PitchRange()
 
 
 def track_f0(wave: Floats, analysis: Analysis) -> Floats:

@@ -24,7 +24,7 @@ def other_voice(utterances: Sequence[Features]) -> Bools:
     """
     voiced = [utterance.speech & (utterance.f0 > 0) for utterance in utterances]
     frames = np.array([mask.sum() for mask in voiced])
-    judged, other = np.flatnonzero(frames >= _FEWEST_FRAMES), np.zeros(len(utterances), bool)
+    judged, other = np.flatnonzero(frames >= _FEWEST_FRAMES).tolist(), np.zeros(len(utterances), bool)
     if len(judged) < _FEWEST_UTTERANCES:
         return other
     points = _voices([utterances[i] for i in judged], [voiced[i] for i in judged])

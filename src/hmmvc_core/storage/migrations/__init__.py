@@ -6,7 +6,7 @@ sequences are tuples. It imports no model class, since those describe today's fo
 
 from typing import Any
 
-from hmmvc_core.storage.migrations import converters, mappings, voices
+from hmmvc_core.storage.migrations import analyses, converters, mappings, voices
 from hmmvc_core.storage.records import TAG, Node
 
 # Format 1 named the class of every record. Only these names said more than the annotations do.
@@ -21,6 +21,7 @@ _TAGS = {
 def from_format_1(model: Node) -> None:
     """Upgrade a model of hmmvc 0.1."""
     _replace_class_names(model)
+    analyses.from_format_1(model)
     if model[TAG] == "voice":
         voices.from_format_1(model)
     else:
