@@ -34,7 +34,9 @@ def converted(folder, **rendering):
 
 
 def spoken(folder, voice):
-    return measured(*hmmvc.load(folder / f"{voice}.h5").say("Good morning"))
+    model = hmmvc.load(folder / f"{voice}.h5")
+    # A label keeps the voice's own pauses, where `say` would choose their lengths.
+    return measured(*model.say_label("\n".join(model.label("Good morning").contexts)))
 
 
 if __name__ == "__main__":

@@ -175,7 +175,7 @@ rule synthesise:
 
 
 rule export_labels:
-    """Write the state-level labels of the corpus."""
+    """Write the state-level labels and the TextGrids of the corpus."""
     input:
         model=jobs.files("model"),
         mismatched=jobs.files("mismatched"),
@@ -191,6 +191,8 @@ rule export_labels:
     resources:
         mem_mb=jobs.scaled(1000, per_hour=1000),
         runtime=jobs.scaled(5, per_hour=5),
+    params:
+        places=jobs.param("places"),
     run:
         jobs.run("scripts/export_labels.py", wildcards, input, output, params, threads, log)
 

@@ -13,9 +13,10 @@ from hmmvc_core.arhmm.corpus import Corpus, Labelled
 from hmmvc_core.arhmm.screening import Segmentation
 from hmmvc_core.arhmm.settings import TreeSettings, VoiceSettings
 from hmmvc_core.errors import InputError
-from hmmvc_core.labels.espeak import check_language
 from hmmvc_core.labels.frontend import label_text, questions_for
 from hmmvc_core.labels.hts import Label, check_duration
+from hmmvc_core.labels.lexicon import Lexicon, checked_entries
+from hmmvc_core.labels.phrasing import Reader
 from hmmvc_core.speech.cutting import LONGEST_UNCUT_S
 from hmmvc_core.speech.features import VOICE_APERIODICITY_STEP, Analysis
 from hmmvc_core.synthesis.settings import GENERATIONS, voice_analysis
@@ -30,6 +31,7 @@ def train_voice(
     texts: Sequence[str],
     *,
     language: str = "en-us",
+    lexicon: Mapping[str, str] | None = None,
     generation: str = GENERATIONS[0],
     trees: str = TreeSettings.trees,
     mdl_factor: float | None = None,
@@ -53,15 +55,18 @@ def train_voice(
         raise InputError(str(error)) from error
     if generation not in GENERATIONS or model.alignment != "em":
         raise InputError(f"need a generation among {GENERATIONS}, and the alignment 'em'")
-    check_language(language)
+    reader = Reader(language, Lexicon(checked_entries(lexicon or {})))
+    reader.check_language()
     speaker, mapper = Recordings.of(recordings, "recordings"), Workers(all_cores())
     analysis = voice_analysis(analysis_for(rate, speaker))
-    labelled = _labelled(speaker, _labels(texts, partial(label_text, language=language)), analysis)
+    labels = _labels(texts, partial(label_text, language=language, lexicon=reader.lexicon))
+    labelled = _labelled(speaker, labels, analysis)
     corpus = Corpus.of(labelled, questions_for([label for _, label in labelled.values()]), analysis)
     monophones = train_monophones(corpus, model, mapper)
     voice = build_voice(corpus, train_hmm(corpus, monophones, system, mapper), generation, mapper)
     chosen = {**vars(model), **vars(system), "generation": generation}
-    return Voice(voice, {"language": language, "settings": chosen | _left_out(monophones)})
+    reading = {"language": language, "lexicon": reader.lexicon.entries}
+    return Voice(voice, reading | {"settings": chosen | _left_out(monophones)})
 
 
 @one_blas_thread()

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from hmmvc_core.cli import experiments, fetch, info, listen, score, speech
+from hmmvc_core.cli import experiments, fetch, info, listen, say, score, speech
 from hmmvc_core.errors import InputError, explain
 
 
@@ -34,7 +34,7 @@ class _Commands(click.Group):
         speech.convert,
         score.score,
         experiments.voice,
-        speech.say,
+        say.say,
         info.info,
         experiments.init,
         experiments.run,

@@ -13,8 +13,14 @@ Penalty = Annotated[float, Field(gt=0, le=1e12)]
 class VoiceCorpus(Section):
     """One speaker's recordings, and what they say."""
 
-    audio: Location = setting(..., "The speaker's recordings.", example="recordings/source")
-    transcripts: Location | None = setting(None, "Each recording's text.", example="prompts.txt")
+    audio: Location = setting(
+        ..., "A folder of the speaker's recordings, or one long one.", example="recordings/source"
+    )
+    transcripts: Location | None = setting(
+        None,
+        "A table of texts, or a folder with a text or TextGrid for each recording.",
+        example="prompts.txt",
+    )
     labels: Location | None = setting(
         None, "Instead of text: HTS label files, or one master label file.", example="labels"
     )
@@ -33,7 +39,12 @@ class Synthesis(Split, VoiceCorpus):
         "or they are left as the paper has them.",
         param="generation",
     )
-    language: Sweep[str] = setting(["en-us"], "One of espeak-ng's codes.", param="text")
+    language: Sweep[str] = setting(
+        ["en-us"], "One of espeak-ng's codes, or `letters`.", param="text"
+    )
+    lexicon: Location | None = setting(
+        None, "Words with their respellings, or /IPA phones/.", example="words.txt"
+    )
     train: Sweep[Count] | None = setting(
         None, "Train on the first N. By default on all.", param="stems", example=[500]
     )
@@ -76,6 +87,8 @@ class Synthesis(Split, VoiceCorpus):
         needs_questions = bool(self.labels) and not self.adapt
         if needs_questions != bool(self.questions) or not (self.labels or self.transcripts):
             raise ValueError("Give either `labels` and `questions`, or `transcripts`.")
+        if self.lexicon and self.labels:
+            raise ValueError("`lexicon` has no effect beside `labels`. Leave it out.")
         if "fixed" in self.alignment and not self.labels:
             raise ValueError("A `fixed` alignment needs timed labels. Use `em` with transcripts.")
         return self

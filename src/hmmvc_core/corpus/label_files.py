@@ -8,8 +8,8 @@ from hmmvc_core.files import read_text
 from hmmvc_core.labels.hts import Label, is_master_label_file, parse_label, parse_labels
 
 LABEL_SUFFIXES = frozenset({".lab", ".mlf"})
-# No stem holds a slash, so these names can stand beside stems among a job's files.
-QUESTIONS, TRANSCRIPTS = "/questions", "/transcripts"
+# No stem starts with a slash, so this name can stand beside stems among a job's files.
+QUESTIONS = "/questions"
 
 
 def read_labels(paths: Mapping[str, Path]) -> tuple[dict[str, tuple[Path, Label]], list[str]]:

@@ -40,8 +40,8 @@ def cut_recordings(
         divisions = _divide(recordings, texts, sources, reader, mapper)
         return mapper(_described, [(file, divisions[stem]) for stem, file in recordings.items()])
 
-    causes = [(stem, file.key, sources[stem].key) for stem, file in recordings.items()]
-    causes.append((reader.language, *map(str, reader.lexicon.entries.items())))
+    contents = [(stem, file.key, sources[stem].key) for stem, file in recordings.items()]
+    causes = contents, reader.language, reader.lexicon.entries
     first = Path(next(iter(recordings.values())).path)
     found = survey.remembered(first, "pieces", causes, find, module=__name__)
     for (stem, whole), (pieces, own_strays) in zip(recordings.items(), found, strict=True):

@@ -42,7 +42,7 @@ def read_own_text(path: Path) -> str:
     """The text of one recording, from a plain file or a TextGrid."""
     if is_textgrid(path):
         return " ".join(word.text for word in parse_words(read_text(path), str(path)))
-    return plain_text(read_text(path), str(path))
+    return plain_text(read_text(path), str(path)).strip()
 
 
 def read_lexicon(path: Path) -> dict[str, str]:

@@ -68,7 +68,7 @@ def format_textgrid(tiers: Mapping[str, Sequence[Interval]], seconds: float) -> 
 
     def entries(intervals: Sequence[Interval]) -> list[Interval]:
         rounded = (Interval(round(a, 4), min(round(b, 4), seconds), c) for a, b, c in intervals)
-        return [each for each in rounded if each.start < each.end]
+        return sorted(each for each in rounded if each.start < each.end)
 
     span = {"xmin": 0, "xmax": seconds}
     filled = [

@@ -8,6 +8,7 @@ from hmmvc_core.config.fields import Point, points
 from hmmvc_core.config.settings import Config
 from hmmvc_core.config.voice import Synthesis
 from hmmvc_core.corpus.base_voice import BASE
+from hmmvc_core.corpus.label_files import QUESTIONS
 from hmmvc_core.corpus.labelled_corpus import LabelledCorpus
 from hmmvc_core.corpus.names import distinct, only
 from hmmvc_core.plan.evaluation import Evaluation, Inputs, System
@@ -81,15 +82,11 @@ def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: 
     planner = evaluation.planner
     name, train, test = corpus.name, corpus.split.train[: point["train"]], corpus.split.test
     training, tested = only(corpus.recordings, train), only(corpus.recordings, test)
-    text = Synthesis.param("text", point) | ({"language": None} if corpus.label_files else {})
-    if corpus.base:
-        text = only(corpus.base.provenance, text)
+    text = Synthesis.param("text", point) | corpus.reading
 
     def labels(title: str, stems: list[str], **params: Any) -> list[Job]:
-        files = only(corpus.label_files, stems) | corpus.shared_files
-        params["utterances"] = [
-            (s, corpus.partners[s], corpus.recordings[s].seconds) for s in stems
-        ]
+        files = only(corpus.sources, [*stems, QUESTIONS])
+        params["utterances"] = [(s, corpus.said[s], corpus.recordings[s].seconds) for s in stems]
         title = f"Label {name}'s {title}"
         return [planner.add("labels", title, files=files, text=text, **params)] if stems else []
 
@@ -119,7 +116,8 @@ def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: 
     jobs = {"models": [voice], "labels": data["labels"], **segmentation, **screened}
     if planner.config.export:
         inputs = {role: data[role] + test_data[role] for role in data} | model
-        jobs["exports"] = [planner.add("export_labels", f"Export {system}", inputs=inputs)]
+        places, title = {stem: _place(corpus, stem) for stem in train + test}, f"Export {system}"
+        jobs["exports"] = [planner.add("export_labels", title, inputs=inputs, places=places)]
     return jobs | evaluation.of(
         system, speech, source=test_data["features"], reference=test_data["features"]
     )
@@ -140,6 +138,13 @@ def _training(
     hmm = {"hmm": [planner.add("cluster", f"Cluster {system}", inputs=data | first, trees=trees)]}
     params: Point = {"generation": Synthesis.param("generation", point), "text": text}
     return first, planner.add("refine", f"Finish {system}", inputs=data | hmm, **params)
+
+
+def _place(corpus: LabelledCorpus, stem: str) -> tuple[str, float, float, float]:
+    """The stem and the length of an utterance's recording, and its own start and end there."""
+    file = corpus.recordings[stem]
+    start = file.start or 0.0
+    return *corpus.wholes.get(stem, (stem, file.seconds)), start, start + file.seconds
 
 
 def _analysis(corpus: LabelledCorpus, point: Point) -> Analysis:

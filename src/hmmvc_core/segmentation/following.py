@@ -181,7 +181,11 @@ def _follow_one(
             block = chain.path(costs, astray, _around(place, _FAR), state)
         path[start : start + _SETTLED] = settled = block[:_SETTLED]
         state, place = settled[-1], np.append(place, settled[settled != ASTRAY])[-1]
-    return _readings(path, is_speech, chain.pauses)
+    readings = _readings(path, is_speech, chain.pauses)
+    # Where most of the speech and most of the text are both left over, the rest fits by chance.
+    heard = np.sum(is_speech & (path != ASTRAY)) / max(is_speech.sum(), 1)
+    read = sum(len(reading.times) for reading in readings) / len(chain.pauses)
+    return readings if max(heard, read) > 0.5 else []
 
 
 def _around(state: int, reach: tuple[int, int]) -> slice:
