@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+import soxr
+from product import DEMO
+from scipy import signal
+
+from hmmvc_core.speech import cleaning
+from hmmvc_core.speech.audio import read_audio
+from hmmvc_core.speech.cleaning import cleaned, denoised
+
+RATE = 16_000
+FILES = sorted(min(path for path in DEMO.iterdir() if path.is_dir()).iterdir())
+SPEECH = np.concatenate([read_audio(path, RATE).wave for path in FILES[:3]])
+
+
+def error_db(wave, wanted):
+    return 10 * np.log10(np.var(wave - wanted) / np.var(wanted))
+
+
+def in_noise(wave):
+    return wave + 0.2 * wave.std() * np.random.default_rng(0).normal(size=len(wave))
+
+
+def late_reverberation(wave, rate):
+    tail = np.random.default_rng(0).normal(size=rate // 2) * np.logspace(0, -3, rate // 2)
+    tail[: rate // 25] = 0
+    return signal.fftconvolve(wave, 0.4 * tail / np.linalg.norm(tail))[: len(wave)]
+
+
+@pytest.mark.parametrize("wave", [SPEECH, SPEECH[:1], SPEECH[:4000], np.zeros(RATE)], ids=len)
+def test_what_is_clean_or_too_short_to_judge_is_not_touched(wave):
+    assert cleaned(wave, RATE) is wave
+
+
+@pytest.mark.parametrize("rate", [16_000, 22_050, 44_100])
+def test_a_filter_that_may_remove_nothing_returns_its_input(rate):
+    wave = np.random.default_rng(0).normal(size=rate // 2 + 7)
+    np.testing.assert_allclose(denoised(wave, rate, 0), wave, atol=1e-5)
+
+
+@pytest.mark.parametrize("rate", [16_000, 44_100])
+def test_reverberation_is_reduced(rate):
+    speech = soxr.resample(SPEECH, RATE, rate)
+    heard = speech + late_reverberation(speech, rate)
+    assert error_db(cleaned(heard, rate), speech) < error_db(heard, speech) - 3
+
+
+@pytest.mark.parametrize("padding", [0, 3 * RATE])
+def test_noise_is_reduced_whatever_silence_surrounds_it(padding):
+    heard = in_noise(SPEECH)
+    result = cleaned(np.pad(heard, padding), RATE)[padding:][: len(heard)]
+    assert error_db(result, SPEECH) < error_db(heard, SPEECH) - 3
+
+
+@pytest.mark.parametrize("semitones", [[0], [0, 2, 4, 5, 7, 9, 11, 12]])
+def test_held_notes_are_neither_echo_nor_noise(semitones):
+    f0 = np.repeat(220 * 2 ** (np.array(semitones) / 12), 4 * RATE // len(semitones))
+    song = sum(np.sin(2 * np.pi * k * np.cumsum(f0) / RATE) / k for k in range(1, 15))
+    assert error_db(cleaned(song, RATE) + 1e-9 * song, song) < -20
+
+
+def test_segments_join_without_a_seam(monkeypatch):
+    monkeypatch.setattr(cleaning, "_cleaned_segment", lambda wave, rate: wave / 2)
+    wave = np.random.default_rng(0).normal(size=45 * RATE + 1)
+    np.testing.assert_allclose(cleaned(wave, RATE), wave / 2, atol=1e-12)
