@@ -15,10 +15,11 @@ def ranking_data(study: Study) -> dict[str, object]:
     place = {condition: index for index, condition in enumerate(conditions)}
 
     def of_metric(metric: Metric) -> dict[str, object]:
-        differences: list[dict[int, str]] = [{} for _ in conditions]
+        # One string for each reference, since a browser is slow to load so many small objects.
+        differences = ["" for _ in conditions]
         for (condition, reference), found in study.differences.items():
             if metric in found:
-                differences[place[reference]][place[condition]] = _packed(found[metric])
+                differences[place[reference]] += f";{place[condition]}:{_packed(found[metric])}"
         rows = []
         for condition in study.ranking(metric):
             interval = condition.means[metric]
@@ -49,7 +50,7 @@ def ranking_data(study: Study) -> dict[str, object]:
 
 
 def _packed(difference: Difference) -> str:
-    """The mean, its ends, p and 1 if better or -1 if worse. A large sweep has very many."""
+    """The mean, its ends, p and 1 if better or -1 if worse."""
     shown, digits = difference.metric.shown(difference.interval), difference.metric.digits
     figures = (f"{value:.{digits}f}" for value in (shown.mean, shown.low, shown.high))
     sign = {"better": "1", "worse": "-1", "": ""}[difference.mark]

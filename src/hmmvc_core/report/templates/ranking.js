@@ -16,8 +16,9 @@ function showRanking({ systems, references, reference, metric, metrics }) {
   }
 
   function differenceCells(score, index, against) {
-    const direct = score.differences[against][index];
-    const packed = direct ?? score.differences[index][against];
+    const find = (ours, theirs) => score.differences[theirs].match(`;${ours}:([^;]*)`)?.[1];
+    const direct = find(index, against);
+    const packed = direct ?? find(against, index);
     if (!packed) return [cell("Difference", "", index === against ? small("reference") : "\u2013"), cell("", "")];
     const fields = packed.split("|");
     const side = direct ? 1 : -1;
