@@ -1,93 +1,142 @@
-"""Every feature, through each interface, on small and large inputs and on other speakers."""
+"""Each feature through each interface, on 10 sentences and on 100 that nothing was tuned on."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
-import numpy as np
-from corpora import SCRATCH, Data, analysed, fresh
+from corpora import RATE, SCRATCH, Data, fresh
 from measuring import HMMVC, ROOT, SNAKEMAKE, measure, publish
 
-from hmmvc_core.mapping.methods import METHODS
+from hmmvc_core.speech.audio import read_audio, resample
+from hmmvc_core.speech.wav import write_audio
+
+SIZES = 10, 100
+INTERFACES = "Command", "Snakemake", "Python"
+_FIRST = 160  # The sentences between the standard case's training set and the development set.
 
 Command = list[object]
-Commands = Iterator[tuple[str, Command]]
+Ways = Iterator[tuple[str, str, Command]]  # A feature, an interface, and the command.
 
 
-def run(*arguments: object, name: str = "breadth") -> Command:
-    return [HMMVC, *arguments, "-o", fresh(name)]
+@dataclass(frozen=True)
+class Inputs:
+    """bdl as the source and slt as the target, in the forms that the features take."""
+
+    folder: Path
+
+    @classmethod
+    def made(cls, data: Data, size: int) -> Self:
+        folder, prompts = fresh("inputs"), data.prompts
+        slt, bdl = (sorted(speaker.iterdir())[_FIRST:] for speaker in data.speakers)
+        sets = {"source": bdl[:size], "target": slt[:size], "other": slt[size : 2 * size]}
+        for name, paths in sets.items():
+            (folder / name).mkdir(parents=True)
+            for path in paths:
+                shutil.copy(path, folder / name)
+        waves = {path.stem: read_audio(path).wave / 2 for path in sets["source"]}
+        for stem, wave in waves.items():
+            write_audio(folder / f"m4a/{stem}.m4a", [resample(wave, RATE, 44_100)], 44_100)
+        write_audio(folder / "book/1.flac", waves.values(), RATE)
+        (folder / "book/1.txt").write_text(" ".join(prompts[stem] for stem in waves))
+        (folder / "texts.tsv").write_text("".join(f"{stem}\t{prompts[stem]}\n" for stem in waves))
+        bills = (f"Dr. Ng paid ${3 * n}.50 on May {n % 28 + 1}, {1900 + n}." for n in range(size))
+        (folder / "bills.txt").write_text("\n".join(bills))
+        return cls(folder)
+
+    def __truediv__(self, name: str) -> Path:
+        return self.folder / name
 
 
-def snakemake(**sections: object) -> Command:
+def command(*arguments: object) -> Command:
+    return [HMMVC, *arguments, "-o", fresh("breadth")]
+
+
+def snakemake(output: Path, **sections: object) -> Command:
     config = SCRATCH / "config.json"
-    config.write_text(json.dumps({**sections, "output": fresh("breadth")}, default=str))
+    config.write_text(json.dumps({**sections, "output": output}, default=str))
     return [SNAKEMAKE, "--cores", "all", "-s", ROOT / "Snakefile", "--configfile", config]
 
 
-def in_python(*arguments: object) -> Command:
+def python(*arguments: object) -> Command:
     return [sys.executable, Path(__file__).with_name("in_python.py"), *arguments]
 
 
-def methods(data: Data) -> Commands:
-    for method in METHODS:
-        yield f"`{method}`", run(*data.standard, "--method", method, name=method)
-    yield "All nine in one run", run(*data.standard, "--method", *METHODS)
-
-
-def converters(data: Data) -> Commands:
-    source, target = data.speakers
-    standard = snakemake(conversion={"source": source, "target": target, "train": 150, "test": 50})
-    yield "Standard case, through `snakemake`", standard
-    yield "The same again, with nothing to do", standard
-    yield "10 pairs", run("train", source, target, "--train", 9, "--test", 1)
-    large, wide = data.copies(2000), data.copies(200, 48_000)
-    yield "Ten times the standard case", run("train", *large, "--test", 500, name="large")
-    yield "Standard size at 48 kHz", run("train", *wide, "--test", 50, name="wide")
-    others = data / "vcc2016/SF1", data / "vcc2016/SM1"
-    yield "VCC 2016, 81 + 54 pairs", run("train", *others, "--test", 54)
-    folders = [fresh(f"cepstra-{speaker.name}") for speaker in data.speakers]
-    for speaker, folder in zip(data.speakers, folders, strict=True):
-        folder.mkdir()
-        for index, features in enumerate(analysed(speaker, 150)):
-            np.save(folder / f"{index:03}.npy", features.cepstra)
-    yield "`hmmvc.fit` in Python, 150 pairs of features", in_python("fit", *folders)
-
-
-def voices(data: Data) -> Commands:
-    labelled = {"labels": data / "arctic/slt_labels", "questions": data / "arctic/questions.hed"}
-    yield "A voice from 10 transcripts", run(*data.from_transcripts, "--train", 9, "--test", 1)
-    sizes = ["--train", 50, "--test", 4]
-    yield "A voice from 50 + 4 labels", run(*data.from_labels, *sizes, name="voice")
-    section = {"audio": data.speakers[0], **labelled, "train": 50, "test": 4}
-    yield "The same through `snakemake`", snakemake(voice=section)
-    yield "The same at 48 kHz", snakemake(voice=section, analysis={"rate": 48_000})
-
-
-def uses(data: Data) -> Commands:
-    best, large, wide = SCRATCH / "best", SCRATCH / "large", SCRATCH / "wide"
-    speaker, target = data.copies(200)[0], data.speakers[1]
-    yield "`convert`, 200 sentences", run("convert", best / "model.h5", speaker)
-    yield "The same in Python", in_python("convert", best / "model.h5", speaker)
-    yield "The same at 48 kHz", run("convert", wide / "model.h5", data.copies(200, 48_000)[0])
-    speaking = SCRATCH / "voice/model.h5", data / "arctic/slt_labels"
-    yield "`say`, 593 labels", run("say", *speaking)
-    yield "The same in Python", in_python("say", *speaking)
-    yield "`score`, 50 sentences", [HMMVC, "score", best / "converted", target]
-    yield "The same in Python", in_python("score", best / "converted", target)
-    yield "`score`, 500 sentences", [HMMVC, "score", large / "converted", data.copies(2000)[1]]
-    listen = "listen", "build", best, SCRATCH / "lse", "--target", target
-    yield "`listen build`, two systems", run(*listen)
-    for title, folder, command in [
-        ("The report alone", best, data.standard),
-        ("The same at ten times the size", large, ["train", *data.copies(2000), "--test", 500]),
+def converters(inputs: Inputs) -> Ways:
+    for title, action, speakers in [
+        ("Training on pairs", "paired", {"source": "source", "target": "target"}),
+        ("Training on different sentences", "unpaired", {"source": "source", "target": "other"}),
+        ("Training `match`", "match", {"target": "target"}),
     ]:
-        for report in [*folder.glob(".hmmvc/report/*"), *folder.glob(".hmmvc/publish/*")]:
-            report.unlink()
-        yield title, [HMMVC, *command, "-o", folder]
+        folders = {role: inputs / name for role, name in speakers.items()}
+        yield title, "Command", command("train", *folders.values(), "--test", 0)
+        yield title, "Snakemake", snakemake(fresh("breadth"), conversion=folders | {"test": 0})
+        yield title, "Python", python(action, *folders.values())
+    title, model = "Converting m4a files", SCRATCH / "converter"
+    yield title, "Command", command("convert", model, inputs / "m4a")
+    yield title, "Python", python("convert", model, inputs / "m4a")
+
+
+def voices(inputs: Inputs) -> Ways:
+    base, audio, texts = SCRATCH / "voice", inputs / "source", inputs / "texts.tsv"
+    title, options = "Adapting a voice", ["--transcripts", texts, "--adapt", base, "--test", 0]
+    section = {"audio": audio, "transcripts": texts, "adapt": base, "test": 0}
+    yield title, "Command", command("voice", audio, *options)
+    yield title, "Snakemake", snakemake(fresh("breadth"), voice=section)
+    yield title, "Python", python("adapt", base, audio, texts)
+    title, book = "A voice from one long recording", inputs / "book"
+    section = {"audio": book, "transcripts": book, "test": 0}
+    yield title, "Command", command("voice", book, "--transcripts", book, "--test", 0)
+    yield title, "Snakemake", snakemake(fresh("breadth"), voice=section)
+    title = "Saying prices and dates"
+    yield title, "Command", command("say", base, inputs / "bills.txt")
+    yield title, "Python", python("say", base, inputs / "bills.txt")
+
+
+def evaluation(inputs: Inputs, data: Data, size: int) -> Ways:
+    """The judges hear a fifth as many sentences, since they are slow."""
+    run, speakers = fresh("judged"), {"source": data.speakers[1], "target": data.speakers[0]}
+    section = speakers | {"train": 10, "test": size // 5}
+    section["transcripts"] = texts = data / "arctic/txt.done.data"
+    measure(*snakemake(run, conversion=section))
+    for interface in INTERFACES[:2]:
+        for finished in [*run.glob(".hmmvc/report/*"), *run.glob(".hmmvc/publish/*")]:
+            finished.unlink()
+        again = snakemake(run, conversion=section)
+        yield (
+            "The report",
+            interface,
+            [HMMVC, "run", again[-1]] if interface == "Command" else again,
+        )
+    judging = ["score", run / "converted", data.speakers[0], "--judges", "--transcripts", texts]
+    yield "The three judges", "Command", [HMMVC, *judging]
+    yield "The three judges", "Snakemake", snakemake(run, conversion=section, judges=True)
 
 
 def main(data: Data) -> None:
-    for name, parts in {"methods": [methods], "breadth": [converters, voices, uses]}.items():
-        rows = [[title, *measure(*how).cells()] for part in parts for title, how in part(data)]
-        publish("performance.md", name, [["Work", "CPU s", "Wall s", "Peak MB"], *rows])
+    source, target = data.speakers[::-1]
+    measure(HMMVC, "train", source, target, "--train", 50, "--test", 0, "-o", fresh("converter"))
+    measure(HMMVC, *data.from_transcripts, "--train", 100, "--test", 0, "-o", fresh("voice"))
+    seconds: dict[str, dict[str, list[str]]] = {}
+    for size in SIZES:
+        inputs, no_cache = Inputs.made(data, size), {"XDG_CACHE_HOME": str(fresh("cache"))}
+        for ways in converters(inputs), voices(inputs), evaluation(inputs, data, size):
+            for title, interface, words in ways:
+                cost = measure(*words, env=no_cache | _models() if "score" in words else None)
+                seconds.setdefault(title, {}).setdefault(interface, []).append(f"{cost.cpu_s:.1f}")
+                print(title, interface, size, *cost.cells(), flush=True)
+    rows = [
+        [title, *(" / ".join(found.get(interface, [])) for interface in INTERFACES)]
+        for title, found in seconds.items()
+    ]
+    publish("performance.md", "breadth", [["CPU s, small / ten times", *INTERFACES], *rows])
+
+
+def _models() -> dict[str, str]:
+    """Keeps the downloaded models in view when the cache of judgements is moved."""
+    from huggingface_hub.constants import HF_HOME
+
+    return {"HF_HOME": HF_HOME}

@@ -9,6 +9,7 @@ import soundfile
 import soxr
 from measuring import ROOT
 
+from hmmvc_core.labels.transcripts import parse_transcripts
 from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import Analysis, Features
@@ -34,6 +35,10 @@ class Data:
     @property
     def speakers(self) -> tuple[Path, Path]:
         return self / "arctic/slt", self / "arctic/bdl"
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        return parse_transcripts((self / "arctic/txt.done.data").read_text(), "the prompts")
 
     @property
     def standard(self) -> list[object]:

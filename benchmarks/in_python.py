@@ -1,41 +1,42 @@
-"""Use the Python API on whole folders, an utterance at a time, as a notebook would.
-
-in_python.py convert MODEL AUDIO_DIR
-in_python.py say MODEL LABEL_DIR
-in_python.py score CONVERTED_DIR TARGET_DIR
-in_python.py fit SOURCE_NPY_DIR TARGET_NPY_DIR
-"""
+"""Use the Python API as a notebook would: in_python.py ACTION PATH..."""
 
 import sys
 from pathlib import Path
 
-import numpy as np
-import soundfile
-
 import hmmvc
+
+
+def files(folder: Path) -> list[Path]:
+    return sorted(folder.iterdir())
+
+
+def paired(source: Path, target: Path) -> None:
+    hmmvc.train(files(source), files(target))
+
+
+def unpaired(source: Path, target: Path) -> None:
+    hmmvc.train(files(source), files(target), paired=False)
+
+
+def match(target: Path) -> None:
+    hmmvc.train_any_speaker(files(target))
 
 
 def convert(model: Path, folder: Path) -> None:
     converter = hmmvc.Converter.load(model)
-    for path in folder.iterdir():
-        converter.convert(*soundfile.read(path))
+    for path in files(folder):
+        converter.convert_file(path, folder.with_name("converted") / f"{path.stem}.wav")
 
 
-def say(model: Path, folder: Path) -> None:
-    voice = hmmvc.Voice.load(model)
-    for path in folder.iterdir():
-        voice.say_label(path.read_text())
+def adapt(model: Path, folder: Path, table: Path) -> None:
+    texts = [line.split("\t")[1] for line in table.read_text().splitlines()]
+    hmmvc.adapt_voice(hmmvc.Voice.load(model), files(folder), texts)
 
 
-def score(converted: Path, target: Path) -> None:
-    for path in converted.iterdir():
-        hmmvc.score(soundfile.read(path), soundfile.read(next(target.glob(f"{path.stem}.*"))))
-
-
-def fit(*folders: Path) -> None:
-    hmmvc.fit(*([np.load(path) for path in sorted(folder.iterdir())] for folder in folders))
+def say(model: Path, text: Path) -> None:
+    hmmvc.Voice.load(model).say(text.read_text())
 
 
 if __name__ == "__main__":
-    action = {"convert": convert, "say": say, "score": score, "fit": fit}[sys.argv[1]]
-    action(*map(Path, sys.argv[2:]))
+    actions = {action.__name__: action for action in (paired, unpaired, match, convert, adapt, say)}
+    actions[sys.argv[1]](*map(Path, sys.argv[2:]))

@@ -48,13 +48,9 @@ def measure(*command: object, env: Mapping[str, str] | None = None) -> Cost:
     return Cost(cpu_s, wall_s, peak_kb / 1024, result.stdout)
 
 
-def median(costs: Sequence[Cost]) -> Cost:
-    """The run of median wall time."""
-    return sorted(costs, key=lambda cost: cost.wall_s)[len(costs) // 2]
-
-
 def median_of(count: int, *command: object) -> Cost:
-    return median([measure(*command) for _ in range(count)])
+    """The run of median wall time."""
+    return sorted((measure(*command) for _ in range(count)), key=lambda c: c.wall_s)[count // 2]
 
 
 def cpu_seconds(action: Callable[[], object], repeats: int = 1) -> float:

@@ -40,7 +40,10 @@ def headings(columns: dict[str, tuple[str, str]]) -> list[str]:
 
 def standard(data: Data) -> None:
     baseline.standard_case(data)
-    methods, run = ["best", *(name for name in METHODS if name != "best")], fresh("quality")
+    methods, run = (
+        ["best", *(n for n, each in METHODS.items() if each.needs_source and n != "best")],
+        fresh("quality"),
+    )
     measure(HMMVC, *data.standard, "--method", *methods, "--compare", baseline.OUTPUT, "-o", run)
     rows = [[f"`{row['method']}`", row["states"], *cells(row, _CONVERTER)] for row in metrics(run)]
     publish("results.md", "standard", [["Method", "States", *headings(_CONVERTER)], *rows])

@@ -1,24 +1,28 @@
-"""How time and memory grow with the corpus and with the recording."""
+"""Large corpora, long recordings, and worker processes instead of threads."""
 
-from corpora import Data, fresh
+import json
+
+from corpora import SCRATCH, Data, fresh
 from measuring import HMMVC, measure, median_of, publish
 
 
 def main(data: Data) -> None:
-    rows = [["Work", "CPU s", "Wall s", "Peak MB"]]
-    for count in (600, 6000):
-        command = [HMMVC, "train", *data.copies(count), "--test", 0, "-o", fresh(f"scale-{count}")]
-        rows.append([f"Train on {count:,} pairs", *measure(*command).cells()])
-        rows.append(["The same again, with nothing to do", *median_of(3, *command).cells()])
+    rows, (source, target) = [["Work", "CPU s", "Wall s", "Peak MB"]], data.copies(600)
+    voice = {"audio": data.speakers[0], "transcripts": data / "arctic/txt.done.data", "test": 50}
+    experiments = {
+        "A voice from 543 sentences": {"voice": voice},
+        "A converter from 600 pairs": {"conversion": {"source": source, "target": target}},
+    }
+    for title, sections in experiments.items():
+        for scheduler, row in {"threads": title, "local": "The same on two workers"}.items():
+            config, workers = SCRATCH / "scale.json", {"scheduler": scheduler, "count": 2}
+            config.write_text(json.dumps(sections | {"workers": workers}, default=str))
+            command = [HMMVC, "run", config, "--cores", 2, "-o", fresh("scale")]
+            rows.append([row, *measure(*command).cells()])
+    rows.append(["The same again, with nothing to do", *median_of(3, *command).cells()])
 
     folder = fresh("long")
-    for count in (200, 1220):
-        minutes = data.joined(data.speakers[0], count, folder / f"{count}.flac")
-        model = folder.parent / "scale-600" / "model.h5"
-        cost = measure(HMMVC, "convert", model, folder / f"{count}.flac", "-o", fresh("long-out"))
-        rows.append([f"Convert one recording of {minutes:.0f} minutes", *cost.cells()])
-    for side, speaker in zip("ab", data.speakers, strict=True):
-        minutes = data.joined(speaker, 200, folder / side / "long.flac")
-    cost = measure(HMMVC, "train", folder / "a", folder / "b", "-o", fresh("long-pair"))
-    rows.append([f"Train on one pair of {minutes:.0f} minutes", *cost.cells()])
+    minutes = data.joined(data.speakers[0], 1220, folder / "long.flac")
+    cost = measure(HMMVC, "convert", SCRATCH / "scale", folder, "-o", fresh("long-out"))
+    rows.append([f"Converting one recording of {minutes:.0f} minutes", *cost.cells()])
     publish("performance.md", "scale", rows)
