@@ -133,11 +133,12 @@ rule adapt:
 
 
 rule screen:
-    """Find the held-out recordings that do not say what their labels say."""
+    """Find the held-out recordings that do not say their labels, and any other speaker."""
     input:
         labels=jobs.files("labels"),
         features=jobs.files("features"),
         segmentation=jobs.files("segmentation"),
+        training=jobs.files("training"),
     output:
         mismatched=WORK / "screen/{job}.h5",
     log:
@@ -147,8 +148,10 @@ rule screen:
     priority: 1  # It is quick, and may find faults in the input.
     threads: jobs.threads
     resources:
-        mem_mb=jobs.scaled(1000, per_hour=500),
+        mem_mb=jobs.scaled(1000, per_hour=1000),
         runtime=jobs.scaled(5, per_hour=2),
+    params:
+        speaker=jobs.param("speaker"),
     run:
         jobs.run("scripts/screen.py", wildcards, input, output, params, threads, log)
 

@@ -1,13 +1,14 @@
-"""Check that the held-out recordings say what their labels say, as the training ones were."""
+"""Check that held-out recordings say what their labels say, and that one speaker reads the rest."""
 
 from pathlib import Path
 from typing import Any
 
 from hmmvc_core.arhmm.corpus import utterances_of
 from hmmvc_core.arhmm.screening import Segmentation
+from hmmvc_core.corpus.speaker_remarks import speaker_remarks
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.labelled import Mismatched, read_labelled
-from hmmvc_core.pipeline.stages.records import read_analysis
+from hmmvc_core.pipeline.stages.records import read_analysis, read_features
 from hmmvc_core.storage import store
 
 
@@ -17,4 +18,5 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     if input.features and segmentation.check:
         held_out = utterances_of(read_labelled(input), read_analysis(input.features))
         stems += segmentation.check.mismatched(held_out, mapper)
-    store.write(output, Mismatched(stems=stems))
+    remarks = speaker_remarks(params.speaker, read_features(input.training))
+    store.write(output, Mismatched(stems=stems, remarks=tuple(remarks)))

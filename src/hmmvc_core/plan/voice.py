@@ -108,8 +108,11 @@ def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: 
         ),
     }
     segmentation, voice = _training(planner, corpus, system, point, data, text)
-    title = f"Check {name}'s labels"
-    screened = {"mismatched": [planner.add("screen", title, inputs=test_data | segmentation)]}
+    inputs, title = (
+        test_data | segmentation | {"training": data["features"]},
+        f"Check {name}'s labels",
+    )
+    screened = {"mismatched": [planner.add("screen", title, inputs=inputs, speaker=name)]}
     model = {"model": [voice], **screened}
     inputs, title = test_data | model, f"Speak with {system}"
     speech = [planner.add("synthesise", title, files=tested, inputs=inputs)] if tested else []

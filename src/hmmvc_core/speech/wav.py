@@ -71,9 +71,6 @@ def write_audio(
             _write_wav(file, waves, rate, width=3 if quiet else 2)
 
 
-write_wav = write_audio
-
-
 def _write_wav(file: BinaryIO, waves: Iterable[Floats], rate: int, *, width: int) -> None:
     def header(size: int) -> bytes:
         whole = min(36 + size + size % 2, _UNKNOWN_SIZE)

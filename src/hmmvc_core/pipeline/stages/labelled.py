@@ -31,6 +31,7 @@ class Mismatched:
     """The recordings, for training or held out, that do not say what their labels say."""
 
     stems: tuple[str, ...]
+    remarks: tuple[str, ...] = ()  # On recordings that were kept.
 
 
 def read_training(input: Any) -> tuple[Labelled, Analysis]:
@@ -68,7 +69,9 @@ def read_base(params: Any) -> VoiceModel:
 
 
 def mismatch_remarks(input: Any) -> list[str]:
-    """A remark that names the recordings that any system left out, if there are any."""
-    stems = {stem for path in input.mismatched for stem in store.read(path, Mismatched).stems}
-    cause = "Left out, as they do not say what their text or label says"
-    return [remark(cause, sorted(stems))] if stems else []
+    """The remarks of all systems' checks, and one that names the recordings that any left out."""
+    checks = [store.read(path, Mismatched) for path in input.mismatched]
+    remarks = list(dict.fromkeys(each for check in checks for each in check.remarks))
+    if stems := sorted({stem for check in checks for stem in check.stems}):
+        remarks.append(remark("Left out, as they do not say what their text or label says", stems))
+    return remarks
