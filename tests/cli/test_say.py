@@ -97,8 +97,8 @@ def test_pauses_grow_from_a_comma_to_a_paragraph(voice):
 
 def test_a_chapter_starts_after_as_little_work_as_a_sentence(voice, monkeypatch):
     pronounced = []
-    own = phrasing.Reader.phrase
-    monkeypatch.setattr(phrasing.Reader, "phrase", lambda *a: pronounced.append(a[1]) or own(*a))
+    own = phrasing.FrontEnd.phrase
+    monkeypatch.setattr(phrasing.FrontEnd, "phrase", lambda *a: pronounced.append(a[1]) or own(*a))
     first = next(voice.stream("Good morning. " + "And so it goes on. " * 5000))
     assert len(list(filter(None, pronounced))) <= 2
     assert np.array_equal(first, voice.say("Good morning.").wave)

@@ -14,7 +14,7 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.labels.frontend import label_phrases, label_text, questions_for
 from hmmvc_core.labels.hts import parse_label
 from hmmvc_core.labels.phonetics import features_of
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.labels.transcripts import parse_transcripts
 
 DEMO = Path(__file__).parents[2] / "demo/corpus/transcripts.tsv"
@@ -64,7 +64,7 @@ def test_contexts_count_phones_syllables_and_words():
 
 
 def test_consonants_join_the_next_syllable_where_they_can():
-    (phrase,) = Reader().phrases("extra window")
+    (phrase,) = FrontEnd().phrases("extra window")
     syllables = ["".join(syllable.symbols) for word in phrase.words for syllable in word]
     assert syllables == ["ɛk", "stɹə", "wɪn", "doʊ"]
 
@@ -91,7 +91,7 @@ def test_consonants_join_the_next_syllable_where_they_can():
     ],
 )
 def test_phrases_break_at_punctuation_but_not_inside_numbers_or_abbreviations(text, endings):
-    assert [phrase.ending for phrase in Reader().phrases(text)] == endings.split()
+    assert [phrase.ending for phrase in FrontEnd().phrases(text)] == endings.split()
 
 
 @pytest.mark.parametrize(
@@ -223,9 +223,9 @@ def test_refusals(text, language, message):
 
 def test_long_abbreviations_do_not_crash_espeak():
     script = (
-        "from hmmvc_core.labels.phrasing import Reader\n"
+        "from hmmvc_core.labels.phrasing import FrontEnd\n"
         "for text in 'k.' * 200, 'ƀ .' * 200, 'a.b.' + 'ж' * 200, '𠀀.' * 5 + '𠀀' * 99:\n"
-        "    list(Reader().phrases('go ' + text))"
+        "    list(FrontEnd().phrases('go ' + text))"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
@@ -233,7 +233,7 @@ def test_long_abbreviations_do_not_crash_espeak():
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.text(max_size=30))
 def test_any_text_gives_contexts_that_a_label_file_can_hold(text):
-    label = label_phrases(Reader().phrases(f"go {text}"))
+    label = label_phrases(FrontEnd().phrases(f"go {text}"))
     assert sum(end - first for _, first, end in label.words) == len(values(label, "part"))
     assert parse_label("\n".join(label.contexts), "x.lab").contexts == label.contexts
     assert label.phones[0] == label.phones[-1] == "pau"

@@ -3,12 +3,12 @@ from itertools import count
 import pytest
 
 from hmmvc_core.labels.frontend import label_text
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.labels.sentences import sentences_of
 
 
 def read(text):
-    return list(sentences_of(Reader().phrases(text)))
+    return list(sentences_of(FrontEnd().phrases(text)))
 
 
 def test_pauses_grow_from_a_comma_to_a_paragraph():
@@ -33,6 +33,6 @@ def test_questions_for_a_yes_or_a_no_rise(text, rising):
 
 
 def test_an_endless_sentence_is_spoken_in_parts():
-    endless = (Reader().phrase("and on it goes", "comma") for _ in count())
+    endless = (FrontEnd().phrase("and on it goes", "comma") for _ in count())
     assert len(next(sentences_of(endless)).label.contexts) < 250
     assert len(read("word " * 250)) == 3

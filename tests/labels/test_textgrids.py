@@ -3,9 +3,9 @@ import pytest
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.frontend import label_text
-from hmmvc_core.labels.textgrids import Interval, format_textgrid, parse_words, tiers_of
+from hmmvc_core.labels.textgrids import TimedText, format_textgrid, parse_words, tiers_of
 
-WORDS = [Interval(0.25, 0.5, "café"), Interval(0.75, 1.5, 'a "b"')]
+WORDS = [TimedText(0.25, 0.5, "café"), TimedText(0.75, 1.5, 'a "b"')]
 LONG = format_textgrid({"phones": WORDS[:1], "words": WORDS}, 2.0)
 SHORT = """File type = "ooTextFile"
 Object class = "TextGrid"
@@ -28,8 +28,8 @@ def test_forms(text):
         (SHORT.replace("0.75\n1.5", "0.1\n1.5"), "out of order"),
         (LONG.replace('"words"', '"mots"'), "0 tiers of words.*called `words`"),
         (LONG.replace('"phones"', '"bob - words"'), "2 tiers of words"),
-        (format_textgrid({"words": [Interval(0, 1, "sil")]}, 2), "tier of words is empty"),
-        (format_textgrid({"words": [Interval(0, 3, "a")]}, 3), "ends at 3.00 s.*lasts 2.00 s"),
+        (format_textgrid({"words": [TimedText(0, 1, "sil")]}, 2), "tier of words is empty"),
+        (format_textgrid({"words": [TimedText(0, 3, "a")]}, 3), "ends at 3.00 s.*lasts 2.00 s"),
     ],
 )
 def test_refusals(text, message):

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hmmvc_core.labels.phrasing import Reader
-from hmmvc_core.labels.textgrids import Interval
+from hmmvc_core.labels.phrasing import FrontEnd
+from hmmvc_core.labels.textgrids import TimedText
 from hmmvc_core.labels.transcripts import parse_transcripts
 from hmmvc_core.segmentation.dividing import divide_by_text, divide_by_times
 from hmmvc_core.segmentation.frames import RATE, Frames
@@ -27,7 +27,7 @@ def waves():
 def divide(waves, read, text):
     """Return the division of the sentences that are read, and the seconds between them."""
     chosen = [waves[index] for index in read]
-    [division] = divide_by_text([Frames.of(np.concatenate(chosen))], [text], Reader())
+    [division] = divide_by_text([Frames.of(np.concatenate(chosen))], [text], FrontEnd())
     return division, np.cumsum([0, *map(len, chosen)]) / RATE
 
 
@@ -36,7 +36,7 @@ def written(indices):
 
 
 def letters(text):
-    return re.sub("[^a-z]", "", Reader().spoken_form(text).lower())
+    return re.sub("[^a-z]", "", FrontEnd().spoken_form(text).lower())
 
 
 def check_places(pieces, read, edges):
@@ -88,24 +88,24 @@ def test_a_wrong_text_gives_no_utterances(waves):
 
 
 def test_word_times_become_the_times_of_a_label():
-    words = [Interval(0.5, 0.8, "yes"), Interval(1.0, 1.2, "the"), Interval(1.22, 1.52, "car")]
-    [piece], strays = divide_by_times(words, 2.0, Reader())
+    words = [TimedText(0.5, 0.8, "yes"), TimedText(1.0, 1.2, "the"), TimedText(1.22, 1.52, "car")]
+    [piece], strays = divide_by_times(words, 2.0, FrontEnd())
     assert (*piece[:2], piece.text, strays) == (0, 2.0, "yes, the car.", [])
-    assert " ".join(piece.label(Reader()).phones) == "pau j ɛ s pau ð ə k ɑː ɹ pau"  # noqa: RUF001
+    assert " ".join(piece.label(FrontEnd()).phones) == "pau j ɛ s pau ð ə k ɑː ɹ pau"  # noqa: RUF001
     frames = [0, 100, 120, 140, 160, 200, 222, 244, 264, 284, 304, 400]
-    assert piece.label(Reader()).boundaries.tolist() == frames
+    assert piece.label(FrontEnd()).boundaries.tolist() == frames
 
 
 def test_a_long_recording_is_cut_by_its_word_times_without_its_noises():
     texts = "good", "morning", "<unk>", "pay", "$5"
-    words = [Interval(t, t + 1, text) for t, text in zip([1, 2, 5, 12, 13], texts, strict=True)]
-    pieces, strays = divide_by_times(words, 15.0, Reader())
+    words = [TimedText(t, t + 1, text) for t, text in zip([1, 2, 5, 12, 13], texts, strict=True)]
+    pieces, strays = divide_by_times(words, 15.0, FrontEnd())
     assert [(*piece[:2], piece.text) for piece in pieces] == [
         (0.75, 3.25, "good morning."),
         (11.75, 14.25, "pay five dollars."),
     ]
     assert strays == [Stray(5, 6, "")]
-    assert pieces[1].label(Reader()).boundaries[[0, 1, -2, -1]].tolist() == [0, 50, 450, 500]
+    assert pieces[1].label(FrontEnd()).boundaries[[0, 1, -2, -1]].tolist() == [0, 50, 450, 500]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.labels.hts import format_states
-from hmmvc_core.labels.textgrids import Interval, format_textgrid, tiers_of
+from hmmvc_core.labels.textgrids import TimedText, format_textgrid, tiers_of
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages.labelled import PromptedRecording, read_prompted
 from hmmvc_core.pipeline.stages.records import Bundle
@@ -22,14 +22,14 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     recordings = read_prompted(input, voice)
     aligned = mapper(partial(_aligned, voice), [*recordings.values()])
     files = {}
-    grids: dict[tuple[str, float], dict[str, list[Interval]]] = defaultdict(
+    grids: dict[tuple[str, float], dict[str, list[TimedText]]] = defaultdict(
         lambda: defaultdict(list)
     )
     for (stem, (_, prompt)), (states, times) in zip(recordings.items(), aligned, strict=True):
         files[f"labels/{stem}.lab"] = states
         whole, seconds, start, end = params.places[stem]
         tiers = tiers_of(prompt.label, (start + times).clip(max=end))
-        tiers["utterances"] = [Interval(start, end, stem)] if whole != stem else []
+        tiers["utterances"] = [TimedText(start, end, stem)] if whole != stem else []
         for name, intervals in tiers.items():
             grids[whole, seconds][name] += intervals
     for (whole, seconds), grid in grids.items():

@@ -16,10 +16,10 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.labels.frontend import label_text, nothing_to_say
 from hmmvc_core.labels.hts import Label, check_duration, parse_label
 from hmmvc_core.labels.lexicon import Lexicon, checked_entries
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.labels.scripts import scripts_in
 from hmmvc_core.labels.sentences import sentences_of
-from hmmvc_core.labels.textgrids import Interval
+from hmmvc_core.labels.textgrids import TimedText
 from hmmvc_core.speech.audio import resample
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
 from hmmvc_core.speech.recordings import analyse_recording
@@ -57,7 +57,7 @@ class Voice(Model[VoiceModel]):
 
     def with_lexicon(self, entries: Mapping[str, str]) -> "Voice":
         """The same voice, with these respellings or /phones/ for words, above any that it has."""
-        lexicon = {**self._reader.lexicon.entries, **checked_entries(entries)}
+        lexicon = {**self._front_end.lexicon.entries, **checked_entries(entries)}
         return replace(self, provenance=self.provenance | {"lexicon": lexicon})
 
     def say(self, text: str, *, speed: float = 1.0, pitch_shift: float = 0.0) -> Sound:
@@ -85,8 +85,8 @@ class Voice(Model[VoiceModel]):
 
     def label(self, text: str) -> Label:
         """The label that this voice would be trained with for a text."""
-        reader = self._reader
-        return label_text(text, reader.language, reader.lexicon)
+        front_end = self._front_end
+        return label_text(text, front_end.language, front_end.lexicon)
 
     @one_blas_thread()
     def generate(self, text: str) -> Features:
@@ -100,13 +100,13 @@ class Voice(Model[VoiceModel]):
         )
 
     @one_blas_thread()
-    def align(self, sound: Recording, text: str) -> list[Interval]:
+    def align(self, sound: Recording, text: str) -> list[TimedText]:
         """The `start`, `end` and `text` of each phone in a recording of about a sentence."""
         features, prompt = self._prompted(sound, text)
         starts, ends = (
             self.parameters.phone_spans(features, prompt).T / FRAMES_PER_SECOND
         ).tolist()
-        return list(map(Interval, starts, ends, prompt.label.phones))
+        return list(map(TimedText, starts, ends, prompt.label.phones))
 
     @one_blas_thread()
     def log_probability(self, sound: Recording, text: str) -> float:
@@ -122,22 +122,22 @@ class Voice(Model[VoiceModel]):
         return analyse_recording(audio, analysis), self.parameters.prompts([label])[0]
 
     @property
-    def _reader(self) -> Reader:
+    def _front_end(self) -> FrontEnd:
         if not self.language:
             raise InputError(
                 "this voice was built from HTS labels, so it cannot read text. Give it label "
                 "files, or build a voice with --transcripts."
             )
-        return Reader(self.language, Lexicon(self.provenance.get("lexicon") or {}))
+        return FrontEnd(self.language, Lexicon(self.provenance.get("lexicon") or {}))
 
     def _parts(self, text: str, delivery: Delivery) -> Iterator[_Part]:
         """Refuse at once what cannot be read, and leave all other work until it is needed."""
-        reader = self._reader
+        front_end = self._front_end
         # The questions name the letters that a voice on letters has heard, among Latin words.
-        reader.check(text, scripts_in("".join(self.parameters.hmm.questions.names)))
-        sentences = sentences_of(reader.phrases(text))
+        front_end.check(text, scripts_in("".join(self.parameters.hmm.questions.names)))
+        sentences = sentences_of(front_end.phrases(text))
         if (first := next(sentences, None)) is None:
-            raise nothing_to_say(text, reader.language)
+            raise nothing_to_say(text, front_end.language)
         return (
             (self.parameters.prompts([label])[0], replace(delivery, pauses_s=pauses, rising=rising))
             for label, pauses, rising in chain([first], sentences)

@@ -16,7 +16,7 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.labels.frontend import label_text, questions_for
 from hmmvc_core.labels.hts import Label, check_duration
 from hmmvc_core.labels.lexicon import Lexicon, checked_entries
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.speech.cutting import LONGEST_UNCUT_S
 from hmmvc_core.speech.features import VOICE_APERIODICITY_STEP, Analysis
 from hmmvc_core.synthesis.settings import GENERATIONS, voice_analysis
@@ -55,17 +55,17 @@ def train_voice(
         raise InputError(str(error)) from error
     if generation not in GENERATIONS or model.alignment != "em":
         raise InputError(f"need a generation among {GENERATIONS}, and the alignment 'em'")
-    reader = Reader(language, Lexicon(checked_entries(lexicon or {})))
-    reader.check_language()
+    front_end = FrontEnd(language, Lexicon(checked_entries(lexicon or {})))
+    front_end.check_language()
     speaker, mapper = Recordings.of(recordings, "recordings"), Workers(all_cores())
     analysis = voice_analysis(analysis_for(rate, speaker))
-    labels = _labels(texts, partial(label_text, language=language, lexicon=reader.lexicon))
+    labels = _labels(texts, partial(label_text, language=language, lexicon=front_end.lexicon))
     labelled = _labelled(speaker, labels, analysis)
     corpus = Corpus.of(labelled, questions_for([label for _, label in labelled.values()]), analysis)
     monophones = train_monophones(corpus, model, mapper)
     voice = build_voice(corpus, train_hmm(corpus, monophones, system, mapper), generation, mapper)
     chosen = {**vars(model), **vars(system), "generation": generation}
-    reading = {"language": language, "lexicon": reader.lexicon.entries}
+    reading = {"language": language, "lexicon": front_end.lexicon.entries}
     return Voice(voice, reading | {"settings": chosen | _left_out(monophones)})
 
 

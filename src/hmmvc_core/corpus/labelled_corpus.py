@@ -18,9 +18,9 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.hts import Label, check_duration
 from hmmvc_core.labels.lexicon import Lexicon
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.labels.questions import check_questions, parse_questions
-from hmmvc_core.segmentation.pieces import Piece
+from hmmvc_core.segmentation.pieces import CutUtterance
 from hmmvc_core.segmentation.segments import LONGEST_S
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES, MAX_SECONDS
 
@@ -35,7 +35,7 @@ class LabelledCorpus:
 
     name: str
     recordings: Files
-    said: dict[str, str | Piece]  # Its text, or the name under which its label is found.
+    said: dict[str, str | CutUtterance]  # Its text, or the name under which its label is found.
     sources: Files  # The file that has that text or label; under `QUESTIONS`, the questions.
     wholes: dict[str, tuple[str, float]]  # The stem and the seconds of each piece's recording.
     reading: dict[str, Any]  # The lexicon, and the language unless the settings choose it.
@@ -121,14 +121,14 @@ def _transcribed(
     wordy = [stem for stem in sources if stem in timed or len(texts[stem]) > _SHORT_TEXT]
     seen = inputs.look(paths, wordy, max_seconds=MAX_SECONDS)
     long = {stem: file for stem, file in seen.items() if stem in timed or file.seconds > LONGEST_S}
-    reader = Reader(reading.get("language", section.language[0]), Lexicon(reading["lexicon"]))
+    front_end = FrontEnd(reading.get("language", section.language[0]), Lexicon(reading["lexicon"]))
     if long:
         inputs.stop_at_problems()
-        reader.check_language()
-    cutting = cut_recordings(inputs.survey, long, texts, sources, reader)
+        front_end.check_language()
+    cutting = cut_recordings(inputs.survey, long, texts, sources, front_end)
     unread = [stem for stem, parts in cutting.parts.items() if not parts]
     short = only(texts, [stem for stem in sources if stem not in long])
-    utterances: dict[str, str | Piece] = {**short, **cutting.pieces}
+    utterances: dict[str, str | CutUtterance] = {**short, **cutting.pieces}
     if not utterances or (2 * len(unread) > len(texts)):
         raise InputError(
             f"{source}: the texts of {listed(unread or [*partners], 3)} are not what those "

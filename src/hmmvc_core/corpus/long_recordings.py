@@ -10,12 +10,12 @@ from hmmvc_core.corpus.names import remark
 from hmmvc_core.corpus.survey import Survey, piece_of
 from hmmvc_core.corpus.text_files import is_textgrid
 from hmmvc_core.files import read_text
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.labels.textgrids import parse_words
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.segmentation.dividing import Division, divide_by_text, divide_by_times
 from hmmvc_core.segmentation.frames import RATE, Frames
-from hmmvc_core.segmentation.pieces import Piece
+from hmmvc_core.segmentation.pieces import CutUtterance
 
 
 @dataclass
@@ -24,12 +24,12 @@ class Cutting:
 
     parts: dict[str, list[str]] = field(default_factory=dict)  # The stems of each one's pieces.
     files: Files = field(default_factory=dict)  # By those stems.
-    pieces: dict[str, Piece] = field(default_factory=dict)
+    pieces: dict[str, CutUtterance] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
 
 def cut_recordings(
-    survey: Survey, recordings: Files, texts: Mapping[str, str], sources: Files, reader: Reader
+    survey: Survey, recordings: Files, texts: Mapping[str, str], sources: Files, front_end: FrontEnd
 ) -> Cutting:
     """Cut recordings by their texts, or by the word times of those whose source is a TextGrid."""
     cutting, strays = Cutting(), []
@@ -37,18 +37,18 @@ def cut_recordings(
         return cutting
 
     def find(mapper: Mapper) -> list[Any]:
-        divisions = _divide(recordings, texts, sources, reader, mapper)
+        divisions = _divide(recordings, texts, sources, front_end, mapper)
         return mapper(_described, [(file, divisions[stem]) for stem, file in recordings.items()])
 
     contents = [(stem, file.key, sources[stem].key) for stem, file in recordings.items()]
-    causes = contents, reader.language, reader.lexicon.entries
+    causes = contents, front_end.language, front_end.lexicon.entries
     first = Path(next(iter(recordings.values())).path)
     found = survey.remembered(first, "pieces", causes, find, module=__name__)
     for (stem, whole), (pieces, own_strays) in zip(recordings.items(), found, strict=True):
         names = [f"{stem}-{number:04}" for number in range(1, len(pieces) + 1)]
         cutting.parts[stem] = [stem] if len(pieces) == 1 else names
         for name, (piece, facts) in zip(cutting.parts[stem], pieces, strict=True):
-            cutting.pieces[name] = Piece(*piece)
+            cutting.pieces[name] = CutUtterance(*piece)
             cutting.files[name] = InputFile(**vars(whole) | facts)
         strays += [f"{stem} {stray}" for stray in own_strays if pieces]
     if unread := [stem for stem, parts in cutting.parts.items() if not parts]:
@@ -59,16 +59,16 @@ def cut_recordings(
 
 
 def _divide(
-    recordings: Files, texts: Mapping[str, str], sources: Files, reader: Reader, mapper: Mapper
+    recordings: Files, texts: Mapping[str, str], sources: Files, front_end: FrontEnd, mapper: Mapper
 ) -> dict[str, Division]:
     divisions = {}
     for stem, file in recordings.items():
         if is_textgrid(path := Path(sources[stem].path)):
             words = parse_words(read_text(path), str(path), file.seconds)
-            divisions[stem] = divide_by_times(words, file.seconds, reader)
+            divisions[stem] = divide_by_times(words, file.seconds, front_end)
     if plain := [stem for stem in recordings if stem not in divisions]:
         frames = mapper(_frames, [recordings[stem] for stem in plain])
-        found = divide_by_text(frames, [texts[stem] for stem in plain], reader, mapper)
+        found = divide_by_text(frames, [texts[stem] for stem in plain], front_end, mapper)
         divisions |= zip(plain, found, strict=True)
     return divisions
 

@@ -18,7 +18,7 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.labels.lexicon import Lexicon
 from hmmvc_core.labels.phonetics import CLASSES, NO_PHONE, SILENCE, PhoneticFeatures, features_of
-from hmmvc_core.labels.phrasing import ENDINGS, SENTENCE_ENDINGS, Phrase, Reader
+from hmmvc_core.labels.phrasing import ENDINGS, SENTENCE_ENDINGS, FrontEnd, Phrase
 from hmmvc_core.labels.questions import Question, Questions
 from hmmvc_core.labels.text import MAX_TEXT_LENGTH, excerpt
 
@@ -57,10 +57,10 @@ def label_text(text: str, language: str = "en-us", lexicon: Lexicon | None = Non
             f"The text {excerpt(text)} is over the limit of {MAX_TEXT_LENGTH:,} characters. "
             "Split it."
         )
-    reader = Reader(language, lexicon or Lexicon())
-    reader.check_language()
-    reader.check(text)
-    if not (phrases := list(reader.phrases(text))):
+    front_end = FrontEnd(language, lexicon or Lexicon())
+    front_end.check_language()
+    front_end.check(text)
+    if not (phrases := list(front_end.phrases(text))):
         raise nothing_to_say(text, language)
     return label_phrases(phrases)
 

@@ -57,7 +57,7 @@ class Phrase(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reader:
+class FrontEnd:
     """Reads text in one of espeak-ng's languages or, if `language` is "letters", by its letters."""
 
     language: str = "en-us"
@@ -76,9 +76,11 @@ class Reader:
         else:
             unread = foreign_words(self.lexicon.respelt(text), scripts_of_language(self._base))
         if unread := [word for word in unread if not self._given_phones(word)]:
-            reader = "by its letters" if self.language == letters.LETTERS else f"in {self.language}"
+            front_end = (
+                "by its letters" if self.language == letters.LETTERS else f"in {self.language}"
+            )
             raise InputError(
-                f"{excerpt(' '.join(unread))} cannot be read {reader}. Write it as it is said in "
+                f"{excerpt(' '.join(unread))} cannot be read {how}. Write it as it is said in "
                 "the voice's language, or put it in a lexicon."
             )
 

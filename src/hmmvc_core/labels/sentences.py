@@ -18,7 +18,7 @@ _QUESTION_WORDS = frozenset(
 )
 
 
-class Sentence(NamedTuple):
+class SentenceToSay(NamedTuple):
     """What a voice speaks at once."""
 
     label: Label
@@ -26,7 +26,7 @@ class Sentence(NamedTuple):
     rising: bool
 
 
-def sentences_of(phrases: Iterable[Phrase]) -> Iterator[Sentence]:
+def sentences_of(phrases: Iterable[Phrase]) -> Iterator[SentenceToSay]:
     """Gather phrases into sentences, taking no more of them than each needs."""
     follows, lead_s = "stop", _EDGE_S
     for group in _groups(phrases):
@@ -34,7 +34,7 @@ def sentences_of(phrases: Iterable[Phrase]) -> Iterator[Sentence]:
         last = group[-1]
         first_words = {phrase.spellings[0].text.lower().partition("'")[0] for phrase in group}
         rising = last.ending == "question" and not first_words & _QUESTION_WORDS
-        yield Sentence(label_phrases(group, follows), (lead_s, *inner, _EDGE_S), rising)
+        yield SentenceToSay(label_phrases(group, follows), (lead_s, *inner, _EDGE_S), rising)
         pause_s = PARAGRAPH_PAUSE_S if last.ends_paragraph else PAUSES_S[last.ending]
         # A corpus's sentences each start afresh, whatever mark the one before them had.
         follows = "stop" if last.ending in SENTENCE_ENDINGS else last.ending

@@ -14,7 +14,7 @@ _WORD_TIER = re.compile(r"(?i)(.* - )?words?|ORT-MAU")  # "ann - words" names th
 _NO_WORDS = SILENCES | {"", "<eps>", "<sil>", "<p:>"}
 
 
-class Interval(NamedTuple):
+class TimedText(NamedTuple):
     """A word or a phone, and the seconds at which it starts and ends."""
 
     start: float
@@ -22,7 +22,7 @@ class Interval(NamedTuple):
     text: str
 
 
-def parse_words(text: str, name: str, seconds: float | None = None) -> list[Interval]:
+def parse_words(text: str, name: str, seconds: float | None = None) -> list[TimedText]:
     """Read the words of a TextGrid, which must fit a recording of so many seconds."""
     from praatio.utilities.errors import PraatioException
     from praatio.utilities.textgrid_io import parseTextgridStr
@@ -31,7 +31,9 @@ def parse_words(text: str, name: str, seconds: float | None = None) -> list[Inte
         grid = parseTextgridStr("\n".join([*split_lines(text, name), ""]), True)
         tiers = [tier for tier in grid["tiers"] if tier["class"] == "IntervalTier"]
         tiers = [tier for tier in tiers if _WORD_TIER.fullmatch(tier["name"])]
-        every = [Interval(float(a), float(b), c.strip()) for t in tiers for a, b, c in t["entries"]]
+        every = [
+            TimedText(float(a), float(b), c.strip()) for t in tiers for a, b, c in t["entries"]
+        ]
     except (PraatioException, ValueError, LookupError, AttributeError, TypeError) as error:
         raise InputError(f"{name}: it is damaged, or no TextGrid. Save it again.") from error
     if len(tiers) != 1:
@@ -52,22 +54,24 @@ def parse_words(text: str, name: str, seconds: float | None = None) -> list[Inte
     return words
 
 
-def tiers_of(label: Label, times: Floats) -> dict[str, list[Interval]]:
+def tiers_of(label: Label, times: Floats) -> dict[str, list[TimedText]]:
     """The words and the phones of a label, given the (N, 2) seconds of each phone."""
     starts, ends = times.T.tolist()
-    phones = map(Interval, starts, ends, label.phones)
+    phones = map(TimedText, starts, ends, label.phones)
     return {
-        "words": [Interval(starts[first], ends[end - 1], word) for word, first, end in label.words],
+        "words": [
+            TimedText(starts[first], ends[end - 1], word) for word, first, end in label.words
+        ],
         "phones": [phone for phone in phones if phone.text not in SILENCES],
     }
 
 
-def format_textgrid(tiers: Mapping[str, Sequence[Interval]], seconds: float) -> str:
+def format_textgrid(tiers: Mapping[str, Sequence[TimedText]], seconds: float) -> str:
     """Write a TextGrid of the tiers that are not empty. Pauses are intervals without a text."""
     from praatio.utilities.textgrid_io import getTextgridAsStr
 
-    def entries(intervals: Sequence[Interval]) -> list[Interval]:
-        rounded = (Interval(round(a, 4), min(round(b, 4), seconds), c) for a, b, c in intervals)
+    def entries(intervals: Sequence[TimedText]) -> list[TimedText]:
+        rounded = (TimedText(round(a, 4), min(round(b, 4), seconds), c) for a, b, c in intervals)
         return sorted(each for each in rounded if each.start < each.end)
 
     span = {"xmin": 0, "xmax": seconds}

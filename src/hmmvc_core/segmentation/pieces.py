@@ -8,13 +8,13 @@ import numpy as np
 
 from hmmvc_core.labels.frontend import label_phrases
 from hmmvc_core.labels.hts import Label
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
 
 _MARKS = {"question": "?", "exclamation": "!", "stop": ".", "colon": ";", "comma": ","}
 
 
-class Piece(NamedTuple):
+class CutUtterance(NamedTuple):
     """An utterance of a recording, in plain values."""
 
     start: float  # In seconds.
@@ -27,9 +27,9 @@ class Piece(NamedTuple):
     def text(self) -> str:
         return " ".join(words + _MARKS[ending] for words, ending in self.phrases)
 
-    def label(self, reader: Reader) -> Label:
+    def label(self, front_end: FrontEnd) -> Label:
         """Its label, whose times, if it has any, count from `start`."""
-        spoken = [reader.phrase(*each) for each in self.phrases]
+        spoken = [front_end.phrase(*each) for each in self.phrases]
         label = label_phrases(filter(None, spoken), self.follows)
         if not self.edges:
             return label

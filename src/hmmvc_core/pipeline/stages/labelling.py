@@ -9,10 +9,10 @@ from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.frontend import label_text, questions_for
 from hmmvc_core.labels.hts import check_duration
-from hmmvc_core.labels.phrasing import Reader
+from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.labels.questions import check_questions, parse_questions
 from hmmvc_core.pipeline.stages.labelled import LabelSet
-from hmmvc_core.segmentation.pieces import Piece
+from hmmvc_core.segmentation.pieces import CutUtterance
 
 
 def from_label_files(
@@ -36,19 +36,19 @@ def from_transcripts(
     files: Mapping[str, InputFile],
     said: Mapping[str, str | Sequence[Any]],
     seconds: Mapping[str, float],
-    reader: Reader,
+    front_end: FrontEnd,
     with_questions: bool,
 ) -> LabelSet:
-    """Derive each utterance's label from its text, or from the fields of its `Piece`."""
-    reader.check_language()  # An unknown language is one problem, not one for every line.
+    """Derive each utterance's label from its text, or from the fields of its `CutUtterance`."""
+    front_end.check_language()  # An unknown language is one problem, not one for every line.
     labels, problems = {}, []
     for stem, text in said.items():
         try:
             if isinstance(text, str):
-                labels[stem] = label_text(text, reader.language, reader.lexicon)
+                labels[stem] = label_text(text, front_end.language, front_end.lexicon)
                 check_duration(labels[stem], seconds[stem], "the text", "its recording")
             else:
-                labels[stem] = Piece(*text).label(reader)
+                labels[stem] = CutUtterance(*text).label(front_end)
         except InputError as error:
             problems.append(f"{files[stem].path}, {stem}: {error}")
     raise_all(problems)
