@@ -5,27 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from hmmvc_core.mapping.methods import ANY_SPEAKER_METHOD
 from hmmvc_core.speech.features import Analysis
-from hmmvc_core.storage.records import TAG, Node
+from hmmvc_core.storage.records import Node, build
 
 _BY_RECORDING = {"seconds"}  # Settings with an entry for every recording.
 
 
 def describe(kind: str, fields: Node, provenance: Mapping[str, Any]) -> dict[str, Any]:
     """Describe a model from its stored fields, so that no method's code is needed."""
-    facts: dict[str, Any] = {"kind": kind}
-    if kind == "converter":
-        facts["method"] = fields["method"]
-    else:
-        facts["reads"] = (
-            f"{provenance['language']} text" if provenance["language"] else "HTS labels"
-        )
-    if provenance.get("features"):
-        facts["converts"] = "features"
-    else:
-        analysis = Analysis(**_plain(fields["target" if kind == "converter" else "analysis"]))
-        facts |= {"rate_hz": analysis.output_rate, "cepstral_order": analysis.order}
-    return facts | {"parameters": _size(fields)}
+    facts = _converter(fields, provenance) if kind == "converter" else _voice(fields, provenance)
+    return {"kind": kind, **facts, "parameters": _size(fields)}
 
 
 def steps(provenance: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -37,8 +27,27 @@ def steps(provenance: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]
         yield job["stage"], files | dict(_single_values(job["settings"]))
 
 
-def _plain(record: Node) -> Node:
-    return {name: value for name, value in record.items() if name != TAG}
+def _converter(fields: Node, provenance: Mapping[str, Any]) -> dict[str, Any]:
+    facts = {"method": fields["method"]}
+    if fields["method"] == ANY_SPEAKER_METHOD:
+        facts["encoder"] = fields["mapping"]["encoder"]["name"]
+    return facts | (
+        {"converts": "features"} if provenance["features"] else _sound(fields["target"])
+    )
+
+
+def _voice(fields: Node, provenance: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "reads": f"{provenance['language']} text" if provenance["language"] else "HTS labels",
+        "generation": fields["generation"],
+        "adapted": fields.get("transform") is not None,
+        **_sound(fields["analysis"]),
+    }
+
+
+def _sound(stored: Node) -> dict[str, Any]:
+    analysis = build(Analysis, stored)
+    return {"rate_hz": analysis.output_rate, "cepstral_order": analysis.order}
 
 
 def _single_values(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
