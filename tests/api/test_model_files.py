@@ -11,7 +11,7 @@ from product import ROOT, refusal
 from snapshots import RECORDING, VOICES, converted, spoken
 
 import hmmvc
-from hmmvc_core.storage.models import FORMAT, describe_model
+from hmmvc_core.storage.models import FORMAT, ModelFile
 
 FIXTURES = ROOT / "tests" / "fixtures" / "format-1"
 EXPECTED = dict(np.load(FIXTURES / "expected.npz"))  # Snapshots: they detect change, not error.
@@ -70,7 +70,7 @@ def test_a_migrated_model_is_saved_whole(path, tmp_path):
     model = hmmvc.load(path)
     model.save(tmp_path / "model.h5")
     again = hmmvc.load(tmp_path)  # A run's folder stands for its model.
-    assert (describe_model(path)["format"], describe_model(tmp_path)["format"]) == (1, FORMAT)
+    assert (ModelFile.read(path).format, ModelFile.read(tmp_path).format) == (1, FORMAT)
     np.testing.assert_equal(asdict(again.parameters), asdict(model.parameters))
     assert again.provenance == model.provenance
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, ValidationInfo, field_serializer, model_validator
 
 from hmmvc_core.config.fields import Count, Location, Many, Section, Sweep, resolved, setting
-from hmmvc_core.config.split import Split
+from hmmvc_core.config.split import SplitSettings
 from hmmvc_core.config.voice import Synthesis
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.methods import (
@@ -133,7 +133,7 @@ class OwnFeatures(Section):
     energy_column: bool = setting(False, "The first column is c0, which is not mapped.")
 
 
-class Conversion(Split, ConversionGrid, Speakers):
+class Conversion(SplitSettings, ConversionGrid, Speakers):
     """Train converters."""
 
     transcripts: Location | None = setting(

@@ -7,7 +7,7 @@ from pydantic import Field
 from hmmvc_core.config.fields import Location, Section, setting
 
 
-class Split(Section):
+class SplitSettings(Section):
     """Which utterances are held out. All the systems of a run share them."""
 
     test: Annotated[int, Field(ge=0)] | None = setting(

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from hmmvc_core.config.fields import Count, Location, Many, Section, Sweep, param_of, setting
-from hmmvc_core.config.split import Split
+from hmmvc_core.config.split import SplitSettings
 
 Penalty = Annotated[float, Field(gt=0, le=1e12)]
 
@@ -27,7 +27,7 @@ class VoiceCorpus(Section):
     questions: Location | None = setting(None, "HTS questions on the labels.", example="q.hed")
 
 
-class Synthesis(Split, VoiceCorpus):
+class Synthesis(SplitSettings, VoiceCorpus):
     """Build synthetic voices."""
 
     adapt: Location | None = setting(

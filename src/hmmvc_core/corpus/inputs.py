@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from hmmvc_core.config import settings
 from hmmvc_core.config.settings import Config
+from hmmvc_core.config.split import SplitSettings
 from hmmvc_core.corpus import names
 from hmmvc_core.corpus.feature_files import FeatureFormat
 from hmmvc_core.corpus.input_file import Files
@@ -77,7 +77,7 @@ class Inputs:
     def split(
         self,
         stems: list[str],
-        section: settings.Split,
+        section: SplitSettings,
         sizes: Sequence[int | None],
         parts: Mapping[str, list[str]] | None = None,
     ) -> Split:

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from hmmvc_core import pretrained
 from hmmvc_core.arrays import Floats
 from hmmvc_core.pretrained import loaded_once, loading
 from hmmvc_core.speech.cutting import cuts
@@ -101,11 +100,3 @@ def _decode_ctc(processor: Any, network: Any, wave: Floats) -> str:
     with torch.inference_mode():
         logits = network(**processor(wave, sampling_rate=RATE, return_tensors="pt")).logits
     return processor.batch_decode(logits.argmax(-1))[0]
-
-
-def require_extra() -> None:
-    pretrained.require_extra("The judge `wer`", ("jiwer", "torch", "transformers"))
-
-
-def Recogniser(model: str = DEFAULT_MODEL) -> Callable[[Floats], str]:  # noqa: N802
-    return partial(transcribe, model=model)

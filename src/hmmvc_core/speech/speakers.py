@@ -11,7 +11,7 @@ _FEWEST_FRAMES = 200  # Voiced ones. With fewer, the words hide the voice.
 _FEWEST_UTTERANCES = 4
 _MAX_FRAMES = 50_000
 _OCTAVE_WEIGHT = 2.5
-# Squared distances, in units of the spread of the frames within an utterance.
+# Squared distances, in units of the variance of the frames within an utterance.
 _TWO_VOICES = 3.0
 _CHANCE_FRAMES = 2800.0  # Divided by a group's frames: the most that its words move its mean.
 _STARTS, _ROUNDS = 4, 5
@@ -24,7 +24,10 @@ def other_voice(utterances: Sequence[Features]) -> Bools:
     """
     voiced = [utterance.speech & (utterance.f0 > 0) for utterance in utterances]
     frames = np.array([mask.sum() for mask in voiced])
-    judged, other = np.flatnonzero(frames >= _FEWEST_FRAMES).tolist(), np.zeros(len(utterances), bool)
+    judged, other = (
+        np.flatnonzero(frames >= _FEWEST_FRAMES).tolist(),
+        np.zeros(len(utterances), bool),
+    )
     if len(judged) < _FEWEST_UTTERANCES:
         return other
     points = _voices([utterances[i] for i in judged], [voiced[i] for i in judged])
@@ -48,8 +51,8 @@ def _voices(utterances: Sequence[Features], voiced: Sequence[Bools]) -> Floats:
         if count < _MAX_FRAMES:
             centred.append(cepstra - means[-1])
             count += len(cepstra)
-    spread = np.cov(np.concatenate(centred).T) + 1e-4 * np.eye(len(means[0]))
-    timbre = np.linalg.solve(np.linalg.cholesky(spread), np.transpose(means)).T
+    covariance = np.cov(np.concatenate(centred).T) + 1e-4 * np.eye(len(means[0]))
+    timbre = np.linalg.solve(np.linalg.cholesky(covariance), np.transpose(means)).T
     return np.column_stack([timbre, [_OCTAVE_WEIGHT * (u.pitch_level or 0) for u in utterances]])
 
 

@@ -35,12 +35,6 @@ def load_model(path: Path, kind: type[Parameters], method: str | type | None = N
     return ModelFile.read(path).build(kind, method)
 
 
-def describe_model(path: Path) -> dict[str, Any]:
-    """A model's `kind`, `format`, `provenance` and `method`, after checking its file."""
-    file = ModelFile.read(path)
-    return {name: getattr(file, name) for name in ("kind", "format", "provenance", "method")}
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ModelFile:
     """What a model file holds, checked and brought up to the present format."""
