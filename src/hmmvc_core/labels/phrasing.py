@@ -76,9 +76,7 @@ class FrontEnd:
         else:
             unread = foreign_words(self.lexicon.respelt(text), scripts_of_language(self._base))
         if unread := [word for word in unread if not self._given_phones(word)]:
-            front_end = (
-                "by its letters" if self.language == letters.LETTERS else f"in {self.language}"
-            )
+            how = "by its letters" if self.language == letters.LETTERS else f"in {self.language}"
             raise InputError(
                 f"{excerpt(' '.join(unread))} cannot be read {how}. Write it as it is said in "
                 "the voice's language, or put it in a lexicon."
