@@ -14,5 +14,6 @@ _FOLDER = SCRATCH / "release"
 def hmmvc(*arguments: object) -> Cost:
     if not _FOLDER.exists():
         archive = subprocess.check_output(["git", "-C", ROOT, "archive", COMMIT])
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(_FOLDER, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(_FOLDER, filter="data")
     return measure(HMMVC, *arguments, env={"PYTHONPATH": str(_FOLDER / "src")})
