@@ -26,10 +26,31 @@ def test_each_sentence_has_the_label_that_it_would_have_in_a_corpus():
 
 @pytest.mark.parametrize(
     ("text", "rising"),
-    [("You did it?", True), ("You did it.", False), ("Why?", False), ("Tom, what's that?", False)],
+    [
+        ("You did it?", True),
+        ("You did it.", False),
+        ("But why?", False),
+        ("Tom, what\N{RIGHT SINGLE QUOTATION MARK}s that?", False),
+        ("What is it, Tom?", False),
+        ("When you left, didn't you lock it?", True),
+    ],
 )
 def test_questions_for_a_yes_or_a_no_rise(text, rising):
     assert [sentence.rising for sentence in read(text)] == [rising]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Pens, ink, etc. Nothing else.", 2),
+        ("Pens, etc. and ink.", 1),
+        ("In the U.S., and here.", 1),
+        ("Charles II. was king.", 1),
+        ("'Dr. Lee' ran Foo Corp. for years.", 1),
+    ],
+)
+def test_the_dot_of_a_short_form_need_not_end_a_sentence(text, count):
+    assert len(read(text)) == count
 
 
 def test_an_endless_sentence_is_spoken_in_parts():

@@ -1,5 +1,7 @@
 """Written forms must give the phones of the words that a person says for them."""
 
+# ruff: noqa: RUF001 (these characters are meant, not look-alikes of ASCII)
+
 import subprocess
 import sys
 
@@ -84,14 +86,38 @@ Told Henry I was late. | told henry i was late
 We saw Rocky II twice. | we saw rocky two twice
 It costs $5-$10. | it costs five dollars to ten dollars
 It was 20°F. | it was twenty degrees fahrenheit
+Add 2½ cups. | add two and a half cups
+Capt. Cook met Lt. Col. Smith. | captain cook met lieutenant colonel smith
+It is the next gen. | it is the next gen
+It is #1. | it is number one
+See Fig. 3 on p. 45. | see figure three on page forty five
+It was 1920--or 1921?—he forgot. | it was nineteen twenty, or nineteen twenty one, he forgot
+“‘It cost $500.’” | it cost five hundred dollars
+It cost...'$500'. | it cost, five hundred dollars
+Songs of the ’60s. | songs of the sixties
+Due on 12/25/2023. | due on the twenty fifth of december twenty twenty three
+Due on 1/2/2020. | due on the second of january twenty twenty
+Due on 25/12/2023. | due on the twenty fifth of december twenty twenty three
+Come 8:15-9:30. | come eight fifteen to nine thirty
+Some ~50 came. | some about fifty came
+A pre-1920 house. | a pre nineteen twenty house
+Go to St Paul. | go to saint paul
+Her Ph.D. thesis. | her PhD thesis
+Henry VIII's wives. | henry the eighth's wives
+Queen Elizabeth I died. | queen elizabeth the first died
+It is 10 x 12 cm. | it is ten by twelve centimeters
+He said so.[1] | he said so
 """
 MISREAD = """
-Add 2½ cups. | add two and a half cups
 It was 20°C. | it was twenty degrees celsius
-Capt. Cook sailed. | captain cook sailed
-It is #1. | it is number one
+A $5 bill. | a five dollar bill
+See you Tue. | see you tuesday
+Add 1 tsp salt. | add one teaspoon salt
 """
 OTHERS = [
+    ("en-gb", "Due on 1/2/2020.", "due on the first of february twenty twenty"),
+    ("en-gb", "Due on 12/25/2023.", "due on the twenty fifth of december twenty twenty three"),
+    ("de", "Er sagte: „3,50 €“—mehr nicht.", "Er sagte: drei Euro fünfzig, mehr nicht."),
     ("de", "Am 3. Mai kostet es 3,50 €.", "Am dritten Mai kostet es drei Euro fünfzig."),
     ("fr-fr", "M. Dupont part à 8h30.", "monsieur Dupont part à huit heures trente."),
     ("es", "El Sr. Pérez pagó 21 €.", "El señor Pérez pagó veintiún euros."),

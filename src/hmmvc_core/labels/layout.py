@@ -17,19 +17,20 @@ _WIDE_MARKS = str.maketrans({mark: f"{mark} " for mark in "，；：！？"})
 _VARIANT_FORMS = re.compile("[…\\ufb00-\\uffef]+")
 _BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+•])\s+")  # Markdown's headings and list items.
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()\s]*+\)")
+_FOOTNOTE = re.compile(r"(?<=[^\s\[])\[\^?\d{1,3}\]")
 _EMPHASIS = re.compile(r"^[>\s]+|(?<!\d )(?<!\d)\*+|\*+(?! ?\d)|`+|~~|(?<!\w)_+|(?<!_)_++(?!\w)")
 
-_TITLES = "Mrs?|Ms|Dr|Prof|St|Mt|Capt|Col|Gen|Lt|Sgt|Rev|Hon|Gov|Sen|Mme|Mlle|Sra?|vs"
+_TITLES = "Mrs?|Ms|Dr|Prof|St|Mt|Adm|Capt|Col|Gen|Lt|Maj|Sgt|Rev|Hon|Gov|Sen|Mme|Mlle|Sra?|vs"
 _TITLE = re.compile(rf"(?i:{_TITLES})|[A-HJ-Z]|(?:[^\W\d]\.)+[^\W\d]")  # Or initials.
 _ABBREVIATION = re.compile(
-    r"(?i:[b-df-hj-np-tv-xz]+|etc|viz|ca|al|approx|dept|ave|inc|co|fig|vol|usw|bzw|[a-z]+\.[a-z]+)"
+    r"(?i:[b-df-hj-np-tv-xz]+|etc|viz|ca|al|approx|dept|ave|inc|co|corp|bros|esq|fig|vol|usw|bzw|[a-z]+\.[a-z]+)"
 )
 # Words that start many an English sentence, and are nobody's name.
 _OPENER = re.compile(
     r"[\"'“‘(]?(?:Then?|There|They|This|That|These|Those|It|Its|I|We|You|He|She|His|Her|My|Our|"
     r"Their|Your|An?|And|But|So|Yet|Now|In|On|At|As|If|After|When|What|Who|Why|How|Where)\b(?!\.)"
 )
-_LAST_WORD = re.compile(r"[\w'’.]*\Z")
+_LAST_WORD = re.compile(r"\w[\w'’.]*\Z")
 _MARKS = re.compile(rf"(?<![.!?])[.!?]++[{re.escape(CLOSERS)}]*+\s++|。")
 _LONGEST_ABBREVIATION = 5  # In letters, with a few exceptions that `_ABBREVIATION` lists.
 
@@ -55,6 +56,7 @@ def passages(paragraph: str) -> Iterator[str]:
         if (
             marks[0].strip() != "."
             or _OPENER.match(paragraph, marks.end())
+            or (word == "etc" and paragraph[marks.end() : marks.end() + 1].isupper())
             or (is_word and not _ABBREVIATION.fullmatch(word))
         ):
             yield paragraph[start : marks.end()].strip()
@@ -99,4 +101,4 @@ def _plain(line: str) -> str:
     """The line without what would be spelt out: markup, ligatures and wide letters."""
     line = unicodedata.normalize("NFC", line.translate(_WIDE_MARKS))
     line = _VARIANT_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), line)
-    return _EMPHASIS.sub("", _LINK.sub(r"\1", printable(line)))
+    return _EMPHASIS.sub("", _FOOTNOTE.sub("", _LINK.sub(r"\1", printable(line))))

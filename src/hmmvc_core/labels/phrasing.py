@@ -29,6 +29,7 @@ _BREAK = re.compile(
     r"""(?<![.,;:!?])[.,;:!?]++["'”’»)\]]*+(?=\s|\Z)|(?<=[^\W\d]{2})[,;:!?](?=[^\W\d]{2})"""
     r"|[。、।॥۔،؛؟։።—()]|\.{3}|--|\s[-–]\s"
 )
+_SHORT_FORM_DOT = re.compile(r"^\.(?=[,;:])")  # As in "the U.S., and".
 _QUOTES = "\"'“”‘’«»„[]{}.,;:!?¿¡"
 _WORD = re.compile(r"\S{1,50}")
 _MAX_PHRASE_WORDS = 100  # Text without punctuation gets a pause after so many.
@@ -88,7 +89,7 @@ class FrontEnd:
             last = None  # Held back, since a later mark may still end its sentence or paragraph.
             for passage in layout.passages(paragraph):
                 for words, marks in self._stretches(self.spoken_form(passage)):
-                    ending = ending_of(marks)
+                    ending = ending_of(_SHORT_FORM_DOT.sub("", marks))
                     if phrase := self.phrase(words, ending):
                         yield from [last] if last else []
                         last = phrase

@@ -1,5 +1,6 @@
 """A text as it is read aloud: sentence by sentence, with pauses that grow with the break."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -12,9 +13,12 @@ PARAGRAPH_PAUSE_S = 1.1
 
 _EDGE_S = 0.15  # Of silence, before a text and after each sentence. The rest starts the next.
 _LONG_SENTENCE_PHONES = 200  # After so many, any mark ends a part, which bounds the wait for it.
-# An English question that starts with one of these falls, like a statement.
-_QUESTION_WORDS = frozenset(
-    {"what", "who", "whom", "whose", "which", "when", "where", "why", "how"}
+# How English questions start: those that fall like a statement, and those for a yes or a no.
+_OPEN_QUESTION = re.compile(
+    r"(?i)(and |but |so |then |to |for |in )?(wh(at|o|om|ose|ich|en|ere|y)|how)\b"
+)
+_CLOSED_QUESTION = re.compile(
+    r"(?i)(am|is|are|was|were|do|does|did|has|have|had|can|could|will|would|shall|should|may)n?\b"
 )
 
 
@@ -32,13 +36,23 @@ def sentences_of(phrases: Iterable[Phrase]) -> Iterator[SentenceToSay]:
     for group in _groups(phrases):
         inner = (PAUSES_S[phrase.ending] for phrase in group[:-1])
         last = group[-1]
-        first_words = {phrase.spellings[0].text.lower().partition("'")[0] for phrase in group}
-        rising = last.ending == "question" and not first_words & _QUESTION_WORDS
+        rising = last.ending == "question" and _asks_yes_or_no(group)
         yield SentenceToSay(label_phrases(group, follows), (lead_s, *inner, _EDGE_S), rising)
         pause_s = PARAGRAPH_PAUSE_S if last.ends_paragraph else PAUSES_S[last.ending]
         # A corpus's sentences each start afresh, whatever mark the one before them had.
         follows = "stop" if last.ending in SENTENCE_ENDINGS else last.ending
         lead_s = pause_s - _EDGE_S
+
+
+def _asks_yes_or_no(question: list[Phrase]) -> bool:
+    """The last phrase that starts like a question decides, as in "When you left, did he?"."""
+    for phrase in reversed(question):
+        start = " ".join(word.text for word in phrase.spellings[:2])
+        if _OPEN_QUESTION.match(start):
+            return False
+        if _CLOSED_QUESTION.match(start):
+            break
+    return True
 
 
 def _groups(phrases: Iterable[Phrase]) -> Iterator[list[Phrase]]:
