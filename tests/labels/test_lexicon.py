@@ -15,12 +15,17 @@ LEXICON = Lexicon(ENTRIES | {"US": "you ess", "won": "wahn", "Anand": "/əˈnɑ�
     [
         "Capt. captain\nR2-D2   are two dee two\ngif /dʒɪf/",
         "\ufeff# names\r\nCapt.\tcaptain\t\r\n\r\nR2-D2\tare two  dee two\r\ngif\t/dʒɪf/",
-        'Word,Pronunciation\nCapt.,captain\nR2-D2,"are two dee two"\ngif, /dʒɪf/\n,',
+        '```\nWORD,Pronunciation\nCapt.,captain\nR2-D2,"are two dee two"\ngif, /dʒɪf/\n,',
         "Capt. = captain\nR2-D2=are two dee two\ngif;/dʒɪf/",
     ],
 )
 def test_forms(text):
     assert parse_lexicon(text, "words.txt") == ENTRIES
+
+
+@pytest.mark.parametrize("phones", ["h ə l oʊ", "həˈloʊ"])
+def test_what_can_only_be_ipa_needs_no_slashes(phones):
+    assert parse_lexicon(f"hello\t{phones}", "words.txt") == {"hello": f"/{phones}/"}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +36,7 @@ def test_forms(text):
         ("New York\tnoo york", "line 1: it is not one word"),
         ("a ay\na uh", "line 2: 'a' has another entry"),
         ("HELLO  HH AH0 L OW1", "looks like phones.*between slashes"),
-        ("hello\th ə l oʊ", "looks like phones"),
+        ("hello\t/həloʊ", "looks like phones"),
         ("hello /HH AH0/", "is not IPA"),
         ("R2 /ɑː/", "Give 'R2' a respelling"),
         ("a " + "b" * 999, "limit of 200"),

@@ -75,6 +75,8 @@ def test_what_a_spreadsheet_writes_is_read_back(texts, separator, quoting):
     ("text", "message"),
     [
         ("file,text\n", "holds no transcripts"),
+        ("file,speaker\na,Ann Lee", "line 1: its header names no column of text"),
+        ("My takes\n\na,One more.\nb,Two more.", "line 1: 'My takes' has no text"),
         ("a\tOne.\nb\t\nc\tThree.", "line 2: 'b' has no text"),
         ("a\tOne.\na.wav\tTwo.", "line 2: 'a' already has another text"),
         ("a,One.\n,Two.", "line 2: '' is no file name"),

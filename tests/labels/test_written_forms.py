@@ -106,6 +106,8 @@ Her Ph.D. thesis. | her PhD thesis
 Henry VIII's wives. | henry the eighth's wives
 Queen Elizabeth I died. | queen elizabeth the first died
 It is 10 x 12 cm. | it is ten by twelve centimeters
+<p>Tom &amp; <i>Ann</i> paid $5.</p> | tom and ann paid five dollars
+Room № 5 has 20 ㎡. | room number five has twenty square meters
 He said so.[1] | he said so
 """
 MISREAD = """

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF001 (these characters are meant, not look-alikes of ASCII)
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -14,9 +15,11 @@ CLOSERS = "\"'”’»)]"
 _WRAP_WIDTHS = range(45, 101)  # At which editors and e-books break the lines of a paragraph.
 # Wide marks need no space after them, so they get one before they are made narrow.
 _WIDE_MARKS = str.maketrans({mark: f"{mark} " for mark in "，；：！？"})
-_VARIANT_FORMS = re.compile("[…\\ufb00-\\uffef]+")
+_VARIANT_FORMS = re.compile("[…℃℉\\u2160-\\u216f\\u3380-\\u33df\\ufb00-\\uffef]+")
 _BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+•])\s+")  # Markdown's headings and list items.
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()\s]*+\)")
+_TAG = re.compile(r"</?[A-Za-z]\w*+(?: [\w-]++=[^<>]*+)? ?/?>")
+_ENTITY = re.compile(r"&#?\w++;")
 _FOOTNOTE = re.compile(r"(?<=[^\s\[])\[\^?\d{1,3}\]")
 _EMPHASIS = re.compile(r"^[>\s]+|(?<!\d )(?<!\d)\*+|\*+(?! ?\d)|`+|~~|(?<!\w)_+|(?<!_)_++(?!\w)")
 
@@ -99,6 +102,8 @@ def _runs_on(line: str, following: str) -> bool:
 
 def _plain(line: str) -> str:
     """The line without what would be spelt out: markup, ligatures and wide letters."""
+    line = _TAG.sub(lambda tag: " " * tag[0].startswith(("<br", "</p", "</li", "</h")), line)
+    line = _ENTITY.sub(lambda entity: html.unescape(entity[0]), line)
     line = unicodedata.normalize("NFC", line.translate(_WIDE_MARKS))
     line = _VARIANT_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), line)
     return _EMPHASIS.sub("", _FOOTNOTE.sub("", _LINK.sub(r"\1", printable(line))))

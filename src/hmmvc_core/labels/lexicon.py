@@ -18,8 +18,10 @@ MAX_ENTRY_LENGTH = 200
 _WRITTEN = re.compile(r"\w++(?:[-'’.&+/]\w++)*+[.+#]*+")  # As long as "R2-D2", "C++" or "Capt.".
 _WORD = re.compile(r"\w++(?:['’](?!s\b)\w++)*+")  # "Sean" of "Sean's", but not "won" of "won't".
 _LETTERS = re.compile(r"[^\W\d]++(?:[-'’][^\W\d]++)*+")
+_HEADER = re.compile("(?i)words? (respelling|pronunciation|phones|reading|ipa)s?")
 _PHONES = re.compile(r"/.+/")
-_BARE_PHONES = re.compile(r".*[ˈˌː].*|(\S{1,3} )+\S*[ɐ-ʯ].*|([A-Z]{1,2}\d? )*[A-Z]{2}[012]( .*)?")
+_BARE_IPA = re.compile(r"(?!.*/)(?:.*[ˈˌː].*|(?=.*[ɐ-ʯ])(?:\S{1,3} )+\S{1,3})")
+_ARPABET = re.compile(r"([A-Z]{1,2}\d? )*[A-Z]{2}[012]( .*)?")
 
 
 @dataclass(frozen=True)
@@ -66,14 +68,13 @@ def parse_lexicon(text: str, name: str) -> dict[str, str]:
         line = re.sub(r"^(\S+?)\s*=\s*", r"\1\t", line.strip()[: 2 * MAX_ENTRY_LENGTH])
         [(_, cells)] = split_rows([(number, line)], separator_of(line))
         cells = [" ".join(cell.split()) for cell in cells]
+        cells[1:] = map(_marked, cells[1:])
         if problem := _problem(cells):
             raise line_error(name, number, problem)
         word = cells[0].replace("’", "'")
         if entries.setdefault(word, cells[1]) != cells[1]:
             raise line_error(name, number, f"{excerpt(word)} has another entry. Remove one.")
-    for heading in "word", "Word":
-        if re.fullmatch("(?i)respelling|pronunciation|phones", entries.get(heading, "")):
-            del entries[heading]
+    entries = {word: e for word, e in entries.items() if not _HEADER.fullmatch(f"{word} {e}")}
     if not entries:
         raise InputError(f"{name}: it holds no words. Write a word and its respelling a line.")
     return entries
@@ -81,10 +82,16 @@ def parse_lexicon(text: str, name: str) -> dict[str, str]:
 
 def checked_entries(entries: Mapping[str, str]) -> dict[str, str]:
     """Entries that come from a program, held to the rules of a file's."""
+    entries = {word: _marked(entry) for word, entry in entries.items()}
     for word, entry in entries.items():
         if problem := _problem([word, entry] if entry.strip() else [word]):
             raise InputError(f"the lexicon's {excerpt(word)}: {problem}")
-    return dict(entries)
+    return entries
+
+
+def _marked(entry: str) -> str:
+    """An entry between slashes, if it can only be IPA. Aligners' dictionaries have none."""
+    return f"/{entry}/" if _BARE_IPA.fullmatch(entry) else entry
 
 
 def _problem(cells: list[str]) -> str | None:
@@ -94,7 +101,7 @@ def _problem(cells: list[str]) -> str | None:
     if len(word) + len(entry) > MAX_ENTRY_LENGTH:
         return f"it is over the limit of {MAX_ENTRY_LENGTH} characters. Shorten it."
     if not _PHONES.fullmatch(entry):
-        looks_like_phones = "/" in (entry[0], entry[-1]) or _BARE_PHONES.fullmatch(entry)
+        looks_like_phones = "/" in (entry[0], entry[-1]) or _ARPABET.fullmatch(entry)
         advice = "Write them in IPA between slashes, as in `Sean /ʃˈɔːn/`."
         return f"{excerpt(entry)} looks like phones. {advice}" if looks_like_phones else None
     if not _LETTERS.fullmatch(word):

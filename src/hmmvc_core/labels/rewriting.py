@@ -26,7 +26,7 @@ _REFERENCE = re.compile(rf"(?i)(?<![\w.])({'|'.join(_REFERENCES)})\. ?(?=\d)")
 _ENGLISH = [
     (re.compile(pattern), replacement)
     for pattern, replacement in {
-        r"(?<!\w)#(?=\d+\b)": "No. ",
+        r"(?<!\w)(?:#|№ ?)(?=\d+\b)": "No. ",
         r"(?<!\S)(?:[Aa]bout )?~(?=[\d$£€])": "about ",
         r"(?<=\d:\d\d)[-–](?=\d\d?:\d\d)": " to ",
         r"(?<=[a-z])-(?=\d{4}\b)": " ",  # As in "pre-1920".

@@ -8,7 +8,8 @@ from hmmvc_core.labels.text import COMMENT_MARKS, Line, split_lines
 
 Row = tuple[int, list[str]]  # The number of its first line, and its cells.
 
-_SKIPPED = *COMMENT_MARKS, ";;", "sep="
+_CONTENT = re.compile(r'[^\s,;|"]')
+_SKIPPED = *COMMENT_MARKS, ";;", "sep=", "```"
 # A comma or semicolon ends the first cell if that is one word, quoted, or a file's name. It also
 # does if no space follows it, since one follows every comma of a sentence.
 _FIRST_CELL = re.compile(
@@ -21,7 +22,7 @@ def table_lines(text: str, name: str) -> list[Line]:
     return [
         (number, line)
         for number, line in enumerate(split_lines(text, name), start=1)
-        if line.strip().strip(',;|"\t ') and not line.lstrip().startswith(_SKIPPED)
+        if _CONTENT.search(line) and not line.lstrip().startswith(_SKIPPED)
     ]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import mode
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels.lists import UTTERANCE_SUFFIXES, heading_of, is_stem_heading
@@ -47,7 +48,8 @@ def _entries(lines: list[Line], name: str) -> Iterator[_Entry]:
         separator = separator_of(line[1])
         if columns := _headed_columns(*split_rows([line], separator)[0], name):
             return _under_header(split_rows(lines[index:], separator), *columns, separator, name)
-    separator = separator_of(lines[0][1]) if lines else " "
+    # The first line alone may be a title.
+    separator = mode(separator_of(line) for _, line in lines[: _TITLE_ROWS + 1]) if lines else " "
     return _without_header(split_rows(lines, separator), separator, name)
 
 
@@ -93,6 +95,9 @@ def _under_header(
 
 
 def _without_header(rows: list[Row], separator: str, name: str) -> Iterator[_Entry]:
+    if rows and is_stem_heading(rows[0][1][0]):
+        problem = "its header names no column of text. Call that column `text`."
+        raise line_error(name, rows[0][0], problem)
     wide = [(number, cells) for number, cells in rows if len(cells) > 2]
     if wide and separator in "|\t" and _text_is_third([cells for _, cells in wide]):
         return ((number, cells[0], (cells[1:] or [""])[-1]) for number, cells in rows)
