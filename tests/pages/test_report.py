@@ -11,7 +11,7 @@ from pages.browser import AWKWARD, DESK, eventually
 from report.made_up import contents, scoring, sound, tree
 
 from hmmvc_core.report import clips
-from hmmvc_core.report.contents import Curve, Example, Inspection, NamedTree
+from hmmvc_core.report.contents import Curve, Excerpt, InsideView, NamedTree
 from hmmvc_core.report.render import render
 
 N_SYSTEMS = 30
@@ -27,14 +27,14 @@ def write(folder, contents):
 
 @pytest.fixture(scope="module")
 def single(tmp_path_factory):
-    example = Example(stem=AWKWARD, source=sound())
+    example = Excerpt(stem=AWKWARD, source=sound())
     posteriors = np.random.default_rng(0).dirichlet(np.ones(8), 60)
     report = contents(
         [scoring("best", 5.98, **SCORES), scoring("unconverted", 9.48, "unconverted")],
         sound(seconds=3),
         stems=[AWKWARD],
         title=AWKWARD,
-        inspection=Inspection(
+        inside=InsideView(
             system=AWKWARD, example=example, posteriors=posteriors, transition=posteriors[:8]
         ),
         curves=[Curve(title=AWKWARD, system=AWKWARD, values=[1, 2, 2.5])],
@@ -82,6 +82,7 @@ def test_a_phone_shows_it_all_with_text_as_text_and_working_links(tab, single, s
     assert tab.of("img", "e.naturalWidth > 0") == [True] * 6
     assert tab.fits()
     tab.check()
+    assert "comparisons.csv" not in tab.texts("a")  # One system has none.
     tab.open(sweep)
     tab.of("details", "e.open = true")
     assert tab.fits()
@@ -128,6 +129,7 @@ def test_the_reader_picks_the_score_and_the_reference(tab, sweep):
 
     tab.open(sweep)
     assert f"It beats the rival “{AWKWARD}” by 0.33 dB" in tab.text("#verdict")
+    assert "systems/system #29" in tab.text("#leaders-model")
     assert top_row() == ["1. system #29", "6.42", "\N{MINUS SIGN}0.33 better", "< 0.001"]
     choose("#reference", "system #20")
     assert top_row()[2] == "\N{MINUS SIGN}0.18 better"

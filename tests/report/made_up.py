@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmvc_core.arhmm.trees import Branch
 from hmmvc_core.evaluation.results import Result
-from hmmvc_core.report.contents import Contents, Example
+from hmmvc_core.report.contents import Contents, Excerpt
 from hmmvc_core.report.study import Study
 from hmmvc_core.speech.audio import Audio
 
@@ -56,7 +56,7 @@ def contents(results, audio=None, stems=("u0000",), **fields):
     if audio:
         fields["speech"] = lambda result, stems: dict.fromkeys(stems, audio)
         fields["examples"] = [
-            Example(stem=stem, speakers=speakers, transcript=stem, source=audio, target=audio)
+            Excerpt(stem=stem, speakers=speakers, transcript=stem, source=audio, target=audio)
             for speakers in study.speakers
             for stem in stems
         ]

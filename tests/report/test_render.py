@@ -10,7 +10,7 @@ from pages.browser import AWKWARD
 from report.made_up import contents, result, scoring, sound, tree
 
 from hmmvc_core.report.charts import Axis
-from hmmvc_core.report.contents import Curve, Example, Inspection, NamedTree
+from hmmvc_core.report.contents import Curve, Excerpt, InsideView, NamedTree
 from hmmvc_core.report.formats import Cell, Table, number, p_value, to_csv, to_latex
 from hmmvc_core.report.metrics import PREDICTIONS
 from hmmvc_core.report.render import render
@@ -131,13 +131,13 @@ def test_a_run_without_a_test_set_says_so():
 @pytest.mark.filterwarnings("error")
 def test_degenerate_contents_show_no_nan():
     empty, silent = (Audio(np.zeros(length), 8_000, 8_000) for length in (0, 800))
-    example = Example(stem="a", source=silent, target=empty)
+    example = Excerpt(stem="a", source=silent, target=empty)
     ones = np.ones((1, 1))
     degenerate = contents(
         [result("bad \udcff name", {"mcd_db": [5], "f0_error_cent": [np.nan]})],
-        examples=[example, Example(stem="b")],
+        examples=[example, Excerpt(stem="b")],
         speech=lambda result, stems: {"a": Audio(np.ones(1, np.float32), 192_000, 192_000)},
-        inspection=Inspection(
+        inside=InsideView(
             system="", example=example, posteriors=ones, transition=ones, path=np.zeros((1, 2), int)
         ),
         curves=[Curve(title="", system="", values=v) for v in ([], [1, 1], [np.nan, -np.inf])],

@@ -7,7 +7,8 @@ from scipy import stats
 
 from hmmvc_core.report import study as module
 from hmmvc_core.report.metrics import AUDIO_DISTORTION, DISTORTION, LOG_PROBABILITY, VOICE_DISTANCE
-from hmmvc_core.report.standings import cautions, scope, standings
+from hmmvc_core.report.ranking import ranking_data
+from hmmvc_core.report.standings import cautions, scope, standings, where_leader_is
 from hmmvc_core.report.study import Study
 from hmmvc_core.report.sweeps import find_sweeps, plot_sweep
 
@@ -160,7 +161,7 @@ def test_a_rival_that_lacks_a_speaker_pair_is_plotted_beside_the_pairs_that_it_h
     ours = [
         converter("lse", n, offset=x, speakers=pair) for pair, x in offsets.items() for n in (4, 8)
     ]
-    on_features, on_audio = find_sweeps(Study([*ours, scoring("peer", 5.5, "rival")]))
+    on_audio, on_features = find_sweeps(Study([*ours, scoring("peer", 5.5, "rival")]))
     assert (on_features.scope, on_audio.scope) == ("", "Only a-to-b")
     [line] = on_audio.lines.values()
     assert on_audio.points(line)[1] == pytest.approx([6, 6])
@@ -169,7 +170,7 @@ def test_a_rival_that_lacks_a_speaker_pair_is_plotted_beside_the_pairs_that_it_h
 def test_any_number_may_be_swept_even_through_zero():
     one = converter("lse")
     results = [replace(one, settings=one.settings | {"pitch_shift": x}) for x in (-2.5, 0, 2)]
-    sweep, _ = find_sweeps(Study(results))
+    _, sweep = find_sweeps(Study(results))
     assert (sweep.name, sweep.axis) == ("pitch_shift", "Pitch shift")
     assert plot_sweep(sweep, "").pdf.startswith(b"%PDF")
 
@@ -191,3 +192,32 @@ def test_the_clustering_sweep_marks_the_mdl_point_and_the_baselines():
     marks = [(label, condition.name) for label, condition in sweep.marks]
     assert marks == [("MDL point", "mdl"), ("Reused trees: $\\small$", "$\\small$")]
     assert plot_sweep(sweep, "").pdf.startswith(b"%PDF")
+
+
+def test_a_rival_that_lacks_a_speaker_pair_is_set_beside_the_leader_on_the_pairs_that_it_has():
+    ours = [scoring("ours", 6.5), scoring("ours", 5.5, speakers="c-to-d")]
+    study = Study([*ours, scoring("peer", 6.2, "rival")])
+    assert "rival “peer” (scored on 1 of 2 speaker pairs) by 0.30 dB" in standings(study)[0]
+    first, second = ranking_data(study)["metrics"][0]["rows"]
+    assert (first[1], first[-1], second[1]) == ("6.20", "where “ours” has 6.50", "6.00")
+
+
+def test_a_system_that_a_judge_prefers_to_the_leader_is_named():
+    scores = {"smooth": (6, 0.2), "second": (6.1, 0.2), "clear": (6.3, 0.1)}
+    study = Study([scoring(name, db, wer=wer) for name, (db, wer) in scores.items()])
+    assert standings(study)[-1] == "“clear” beats it in predicted word errors."
+
+
+def test_the_leaders_model_is_named_for_each_speaker_pair_unless_it_is_the_runs_own():
+    def study(gap):
+        return Study(
+            [
+                converter(method, offset=offset, seed=seed, speakers=pair)
+                for method, offset in [("lse", 0), ("ml", gap)]
+                for pair in ("a-to-b", "c-to-d")
+                for seed in (0, 1)
+            ]
+        )
+
+    assert where_leader_is(study(1)) == []
+    assert "systems/a-to-b_ml_8_10_0 or systems/c-to-d_ml_8_10_0." in where_leader_is(study(-1))[0]

@@ -28,7 +28,7 @@ def baselines(paired=True, speakers="a-to-b"):
         (6, JUDGED | {"wer": 0.4}, Grade.POOR, "misses many of its words"),
         (6, JUDGED | {"predicted_mos": 1.8}, Grade.POOR, "far less natural"),
         (6, JUDGED | {"similarity": 0.64}, Grade.POOR, "only 28% of the way"),
-        (None, {"voice_distance": 3}, Grade.GOOD, "By voice distance, it goes 8"),
+        (None, {"voice_distance": 3}, Grade.GOOD, "only timbre, it goes 8"),
         (None, {"voice_distance": 11}, Grade.FAILED, "none of the way"),
     ],
 )
@@ -62,3 +62,22 @@ def test_a_good_speaker_pair_does_not_hide_a_bad_one():
 def test_without_a_baseline_nothing_is_claimed():
     found = verdict(contents([scoring("ours", 5)]))
     assert (found.grade, found.headline) == (None, "These scores cannot tell whether it worked.")
+
+
+def test_a_low_distortion_does_not_vouch_for_a_voice_from_a_minute_of_speech():
+    def judged(seconds, is_adapted=False, db=6, **scores):
+        results = [scoring("ours", db, **scores), baselines()[1]]
+        fields = {"train_seconds": {"ours": seconds}, "is_adapted": is_adapted}
+        return verdict(contents(results, is_voice=True, **fields))
+
+    assert judged(48).headline == "The voice is poor."
+    assert "--adapt" in judged(48).causes[0]
+    for good in (judged(1200), judged(48, is_adapted=True), judged(48, wer=0.1)):
+        assert good.grade == Grade.GOOD
+    assert "--adapt" not in judged(48, is_adapted=True, db=8).causes[0]
+
+
+def test_baselines_that_hardly_differ_make_no_scale():
+    distances = {"system": 5.5, "unconverted": 5.7, "resynthesised": 5.5}
+    results = [scoring(role, None, role, voice_distance=d) for role, d in distances.items()]
+    assert verdict(contents(results)).grade is None

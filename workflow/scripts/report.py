@@ -1,5 +1,6 @@
 """Write a conversion experiment's tables and page."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from hmmvc_core.pipeline.stages import scoring
 from hmmvc_core.pipeline.stages.aligned import AlignedCorpus
 from hmmvc_core.pipeline.stages.records import Speech, read_features
 from hmmvc_core.pipeline.stages.reporting import Reporter
-from hmmvc_core.report.contents import Curve, Inspection
+from hmmvc_core.report.contents import Curve, InsideView
 from hmmvc_core.report.study import Study
 from hmmvc_core.storage import store
 from hmmvc_core.storage.models import load_model
@@ -28,20 +29,36 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
         results += [_unconverted(reporter, system, mapper) for system in pairs.values()]
     study = Study(results)
     leader = study.leader.results[0]
-    [model] = reporter.files(leader, "models")
-    converter = load_model(model, ConversionModel, str(leader.settings["method"]))
-    hmm = converter.mapping.source_hmm()
+    converter = _converter(reporter, leader)
+    shown, hmm = leader, converter.mapping.source_hmm()
+    if not hmm:
+        shown, hmm = next(_with_hmms(reporter, study), (leader, None))
     shifts = (config["conversion"].get(key, []) for key in ("pitch_shift", "keep_melody"))
     reporter.write(
         output,
         extras={},
         study=study,
-        inspection=_inspection(reporter, leader, hmm),
-        curves=[Curve(title="Baum-Welch", system=leader.name, values=hmm.curve)] if hmm else [],
+        inside=_inside(reporter, shown, hmm),
+        curves=[Curve(title="Baum-Welch", system=shown.name, values=hmm.curve)] if hmm else [],
         moves_pitch=any(map(any, shifts)),
         scoring_rate=None if params.page["of_features"] else converter.target.rate,
         other_reports={"The voice's report": "voice/report.html"} if config["voice"] else {},
     )
+
+
+def _converter(reporter: Reporter, system: Result) -> ConversionModel:
+    [model] = reporter.files(system, "models")
+    return load_model(model, ConversionModel, str(system.settings["method"]))
+
+
+def _with_hmms(reporter: Reporter, study: Study) -> Iterator[tuple[Result, ErgodicHMM]]:
+    """The best system of each method that has an HMM, other than the leader's method."""
+    tried = {study.leader.settings["method"]}
+    for system in (each.results[0] for each in study.having("system")):
+        if system.settings["method"] not in tried:
+            tried.add(system.settings["method"])
+            if hmm := _converter(reporter, system).mapping.source_hmm():
+                yield system, hmm
 
 
 def _with_training(reporter: Reporter, result: Result) -> Result:
@@ -71,7 +88,7 @@ def _unconverted(reporter: Reporter, system: Result, mapper: Mapper) -> Result:
     )
 
 
-def _inspection(reporter: Reporter, system: Result, hmm: ErgodicHMM | None) -> Inspection | None:
+def _inside(reporter: Reporter, system: Result, hmm: ErgodicHMM | None) -> InsideView | None:
     own = (each for each in reporter.examples if each.speakers == system.settings["speakers"])
     if not (example := next(own, None)):
         return None
@@ -80,7 +97,7 @@ def _inspection(reporter: Reporter, system: Result, hmm: ErgodicHMM | None) -> I
         for side in ("sources", "references")
     )
     speech = store.read(reporter.files(system, "speech")[0], Speech).only([example.stem])
-    return Inspection(
+    return InsideView(
         system=system.name,
         example=example,
         posteriors=hmm.posteriors(source.cepstra) if hmm and source else None,

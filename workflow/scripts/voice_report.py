@@ -17,6 +17,11 @@ from hmmvc_core.storage.models import load_model
 from hmmvc_core.synthesis.voice import VoiceModel
 
 _STREAMS = {"mcep": "Spectrum", "log_f0": "Pitch"}
+_MONOPHONES = (
+    "This first, simple HMM ignores each phone's context, and only finds where the phones lie. Its "
+    "scale cannot be compared with the next curve's."
+)
+_CLUSTERED = "This is the autoregressive HMM. The curve may dip where the trees are grown afresh."
 
 
 def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
@@ -25,9 +30,12 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     leader = study.leader.results[0]
     voice = load_model(reporter.files(leader, "models")[0], VoiceModel)
     first = store.read(reporter.files(leader, "segmentation")[0], Segmentation)
-    curves = {"Monophones": first.curve, "After clustering": voice.hmm.curve}
-    if voice.transform:  # An adapted voice trained no HMM of its own.
-        curves = {}
+    curves = [
+        Curve(title="Monophones", system=leader.name, values=first.curve, meaning=_MONOPHONES),
+        Curve(
+            title="After clustering", system=leader.name, values=voice.hmm.curve, meaning=_CLUSTERED
+        ),
+    ]
     reporter.remarks += mismatch_remarks(input)
     extras = {}
     if unused := store.read(input.labels[0], LabelSet).never_true:
@@ -38,7 +46,8 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
         extras,
         study=study,
         is_voice=True,
-        curves=[Curve(title=t, system=leader.name, values=v) for t, v in curves.items()],
+        is_adapted=bool(voice.transform),
+        curves=[] if voice.transform else curves,  # An adapted voice trained no HMM of its own.
         trees=[
             NamedTree(
                 name=_STREAMS.get(stream, stream.capitalize())

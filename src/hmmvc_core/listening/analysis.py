@@ -28,6 +28,11 @@ from hmmvc_core.storage.ledger import Ledger
 
 ANALYSIS_FOLDER = "analysis"
 MADE_UP = "Made-up answers: not from listeners"
+_DESCRIPTIONS = {
+    "opinions.csv": "each system's mean",
+    "rank_tests.csv": "every pair of systems",
+    "ratings.csv": "every answer",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,7 +150,7 @@ def analyse_test(folder: Path, sources: Sequence[Path]) -> tuple[list[Finding], 
         "opinions.html",
         sections=list(zip(findings, sections, strict=True)),
         natural=NATURAL if NATURAL in key.systems else None,
-        files=sorted(files),
+        files={name: _DESCRIPTIONS.get(name, "") for name in sorted(files)},
         n_listeners=len(sheets),
         remarks=remarks,
         made_up=made_up,

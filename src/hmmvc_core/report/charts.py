@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from hmmvc_core.arrays import Floats, Ints
-from hmmvc_core.report.contents import Curve, Inspection
+from hmmvc_core.report.contents import Curve, InsideView
 from hmmvc_core.report.formats import data_uri, number
 from hmmvc_core.speech.audio import Audio
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
@@ -70,13 +70,13 @@ def curve_chart(curve: Curve) -> Chart:
     return Chart(description=f"{curve.quantity} at each iteration", x=x, y=y, line=path)
 
 
-def inspection_charts(inspection: Inspection) -> dict[str, Chart]:
+def inside_charts(inside: InsideView) -> dict[str, Chart]:
     """Those of "spectrogram", "posteriors", "transition" and "path" that there is data for."""
     charts = {}
-    if inspection.posteriors is not None and inspection.posteriors.size:
-        posteriors = inspection.posteriors[: round(MAX_SECONDS * FRAMES_PER_SECOND)]
+    if inside.posteriors is not None and inside.posteriors.size:
+        posteriors = inside.posteriors[: round(MAX_SECONDS * FRAMES_PER_SECOND)]
         time = Axis("Time (s)", 0, len(posteriors) / FRAMES_PER_SECOND)
-        if source := inspection.example.source:
+        if source := inside.example.source:
             charts["spectrogram"] = Chart(
                 description="The source's spectrogram",
                 x=time,
@@ -91,22 +91,22 @@ def inspection_charts(inspection: Inspection) -> dict[str, Chart]:
             y=Axis("State", last, first, is_whole=True),
             image=_painted(posteriors[_thinned(len(posteriors))].T[order], _INK, "png"),
         )
-        if inspection.transition is not None:
-            chances = np.maximum(inspection.transition[np.ix_(order, order)], _LEAST_CHANCE)
+        if inside.transition is not None:
+            chances = np.maximum(inside.transition[np.ix_(order, order)], _LEAST_CHANCE)
             charts["transition"] = Chart(
                 description="The transition matrix",
                 x=Axis("To state", first, last, is_whole=True),
                 y=Axis("From state", last, first, is_whole=True),
                 image=_painted(1 - np.log(chances) / np.log(_LEAST_CHANCE), _INK, "png"),
             )
-    if inspection.path is not None:
-        last_frames = inspection.path.max(axis=0, initial=1)
+    if inside.path is not None:
+        last_frames = inside.path.max(axis=0, initial=1)
         source_s, target_s = last_frames / FRAMES_PER_SECOND
         charts["path"] = Chart(
             description="The alignment of the source with the target",
             x=Axis("Source (s)", 0, source_s),
             y=Axis("Target (s)", 0, target_s),
-            line=line(*(inspection.path / last_frames).T),
+            line=line(*(inside.path / last_frames).T),
         )
     return charts
 

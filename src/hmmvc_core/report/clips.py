@@ -13,7 +13,7 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.evaluation.results import Result, Setting
 from hmmvc_core.report.charts import MAX_SECONDS, line, spectrogram
 from hmmvc_core.report.conditions import Condition
-from hmmvc_core.report.contents import Contents, Example
+from hmmvc_core.report.contents import Contents, Excerpt
 from hmmvc_core.report.formats import data_uri
 from hmmvc_core.speech import pitch
 from hmmvc_core.speech.audio import Audio, resample
@@ -53,10 +53,10 @@ class Clip:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sentence:
+class ClipSet:
     """An example, ready for the page. Talkers are known by their places in the playlist."""
 
-    example: Example
+    example: Excerpt
     clips: dict[int, Clip]
     files: dict[int, str]  # The relative addresses of those that the page had no room for.
     f0_range: tuple[float, float]
@@ -67,7 +67,7 @@ class Playlist:
     """All that a page can play."""
 
     talkers: Sequence[Talker]
-    sentences: Sequence[Sentence]
+    sentences: Sequence[ClipSet]
 
 
 def playlist(contents: Contents) -> Playlist:
@@ -76,7 +76,7 @@ def playlist(contents: Contents) -> Playlist:
     target = Talker(kind="Recorded" if contents.is_voice else "Target", is_chosen=True)
     talkers = [source, *_talkers(contents), target]
     examples = _spread(contents.examples)
-    heard: dict[Example, dict[int, Audio]] = {
+    heard: dict[Excerpt, dict[int, Audio]] = {
         example: {
             i: audio
             for i, audio in [(0, example.source), (len(talkers) - 1, example.target)]
@@ -84,7 +84,7 @@ def playlist(contents: Contents) -> Playlist:
         }
         for example in examples
     }
-    files: dict[Example, dict[int, str]] = {example: {} for example in examples}
+    files: dict[Excerpt, dict[int, str]] = {example: {} for example in examples}
 
     # Only our own systems have files beside the page, so the others cannot wait for room.
     def can_wait(talker: Talker) -> bool:
@@ -140,9 +140,9 @@ def _naming(contents: Contents, condition: Condition) -> tuple[str, str]:
     return (kind, "") if is_alone else (f"{kind} by", condition.name)
 
 
-def _spread(examples: Sequence[Example]) -> list[Example]:
+def _spread(examples: Sequence[Excerpt]) -> list[Excerpt]:
     """Keep every speaker pair's first sentence before any pair's second."""
-    by_speakers: dict[Setting, list[Example]] = defaultdict(list)
+    by_speakers: dict[Setting, list[Excerpt]] = defaultdict(list)
     for example in examples:
         by_speakers[example.speakers].append(example)
     each = max(_MAX_EXAMPLES // max(len(by_speakers), 1), 1)
@@ -166,8 +166,8 @@ def _longest_that_fits(clips: Sequence[Audio]) -> float:
 
 
 def _sentence(
-    example: Example, heard: dict[int, Audio], files: dict[int, str], limit_s: float
-) -> Sentence:
+    example: Excerpt, heard: dict[int, Audio], files: dict[int, str], limit_s: float
+) -> ClipSet:
     heard = {i: a for i, a in sorted(heard.items()) if len(a.wave) >= a.rate / FRAMES_PER_SECOND}
     levelled = {index: _levelled(audio, limit_s) for index, audio in heard.items()}
     tracks = {index: _f0(audio) for index, audio in levelled.items()}
@@ -188,7 +188,7 @@ def _sentence(
             seconds=len(audio.wave) / audio.rate,
             is_cut=len(heard[index].wave) / heard[index].rate > limit_s,
         )
-    return Sentence(example=example, clips=clips, files=files, f0_range=(low, high))
+    return ClipSet(example=example, clips=clips, files=files, f0_range=(low, high))
 
 
 def _levelled(audio: Audio, limit_s: float) -> Audio:

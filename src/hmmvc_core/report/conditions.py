@@ -23,6 +23,7 @@ _PHRASES = {
     "mdl_factor": "MDL factor {}",
     "leaves": "{} leaves",
 }
+_SINGULARS = {"states": "1 state", "train_pairs": "1 pair"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +152,8 @@ def stems_of(results: Iterable[Result]) -> list[str]:
 def describe(settings: Mapping[str, Setting]) -> str:
     """Return, say, "lse, 30 states, 150 pairs"."""
     return ", ".join(
-        _PHRASES.get(key, key + " {}").format(value)
+        (_SINGULARS.get(key) if value == 1 else None)
+        or _PHRASES.get(key, key + " {}").format(value)
         for key, value in settings.items()
         if value is not None
     )

@@ -19,7 +19,7 @@ OWN_TREES = "autoregressive"  # The `trees` setting of a voice that reuses no ot
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Example:
+class Excerpt:
     """One test sentence to hear."""
 
     stem: str
@@ -31,11 +31,11 @@ class Example:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Inspection:
+class InsideView:
     """How one converter sees one sentence."""
 
     system: str
-    example: Example
+    example: Excerpt
     posteriors: Floats | None = None  # (T, K) of the states, given the source.
     transition: Floats | None = None  # (K, K)
     path: Ints | None = None  # (L, 2) aligned source and target frames.
@@ -48,6 +48,7 @@ class Curve:
     title: str  # Such as "Baum-Welch".
     system: str
     values: Sequence[float] | Floats
+    meaning: str = ""  # What a student should make of it.
     quantity: str = "Log probability (nats/frame)"
 
 
@@ -67,10 +68,11 @@ class Contents:
     study: Study
     title: str = ""  # Such as "slt to bdl".
     is_voice: bool = False
-    examples: Sequence[Example] = ()
+    is_adapted: bool = False  # Whether the voice was made from another.
+    examples: Sequence[Excerpt] = ()
     # Reads a result's audio of these stems, as far as it has any. Not every result is asked.
     speech: Callable[[Result, Sequence[str]], Mapping[str, Audio]] = lambda result, stems: {}
-    inspection: Inspection | None = None
+    inside: InsideView | None = None
     curves: Sequence[Curve] = ()
     trees: Sequence[NamedTree] = ()
     remarks: Sequence[str] = ()  # Warnings, such as pairs that were left out.

@@ -4,6 +4,8 @@ from dataclasses import astuple
 
 import numpy as np
 
+from hmmvc_core.evaluation.intervals import Interval
+from hmmvc_core.report.conditions import Condition
 from hmmvc_core.report.formats import p_value
 from hmmvc_core.report.metrics import JUDGED, PREDICTIONS, Metric
 from hmmvc_core.report.study import Difference, Study
@@ -26,8 +28,9 @@ def ranking_data(study: Study) -> dict[str, object]:
             cell, ends = metric.cell(interval), np.nan_to_num(astuple(interval), nan=interval.mean)
             # A mean over fewer speaker pairs would mislead on the others' scale.
             has_bar = study.has_all_speakers(condition) and not condition.is_baseline
+            bar = ends.round(5).tolist() * has_bar
             rows.append(
-                [place[condition], cell.text, cell.detail, ends.round(5).tolist() * has_bar]
+                [place[condition], cell.text, cell.detail, bar, _beside(study, condition, metric)]
             )
         return {
             "heading": metric.heading,
@@ -47,6 +50,16 @@ def ranking_data(study: Study) -> dict[str, object]:
         "metric": study.metrics.index(study.metric) if study.metric else 0,
         "metrics": [of_metric(metric) for metric in study.metrics],
     }
+
+
+def _beside(study: Study, condition: Condition, metric: Metric) -> str:
+    """For a rival that lacks some of the test set, the leader's score on the part that it has."""
+    if condition.role != "rival" or not study.coverage(condition):
+        return ""
+    if not (gap := study.difference(study.leader, condition, metric)):
+        return ""
+    there = Interval(condition.means[metric].mean + gap.interval.mean)
+    return f"where “{study.leader.name}” has {metric.cell(there).text}"
 
 
 def _packed(difference: Difference) -> str:

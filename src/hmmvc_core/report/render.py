@@ -3,9 +3,9 @@
 import numpy as np
 
 from hmmvc_core.report import standings, tables
-from hmmvc_core.report.charts import curve_chart, inspection_charts
+from hmmvc_core.report.charts import curve_chart, inside_charts
 from hmmvc_core.report.clips import playlist
-from hmmvc_core.report.conditions import describe
+from hmmvc_core.report.conditions import Condition, describe
 from hmmvc_core.report.contents import Contents
 from hmmvc_core.report.formats import to_html, to_latex
 from hmmvc_core.report.metrics import JUDGED, PREDICTIONS
@@ -14,6 +14,15 @@ from hmmvc_core.report.spreadsheets import csv_files
 from hmmvc_core.report.sweeps import find_sweeps, plot_ranking, plot_sweep
 from hmmvc_core.report.trees import questions_table, trees_data
 from hmmvc_core.report.verdict import verdict
+
+_DESCRIPTIONS = {
+    "metrics.csv": "each system's scores",
+    "scores.csv": "each sentence's scores",
+    "intervals.csv": "means with their intervals",
+    "comparisons.csv": "every pair of systems",
+    "baselines.csv": "the baselines' scores",
+    "speaker_pairs.csv": "means by speaker pair",
+}
 
 
 def render(contents: Contents) -> dict[str, bytes]:
@@ -42,6 +51,7 @@ def render(contents: Contents) -> dict[str, bytes]:
     answer = list(
         filter(None, [*answer, judgement.causes and ["Likely cause:", *judgement.causes]])
     )
+    leaders_model = standings.where_leader_is(study)
     files = {
         **csv_files(study),
         **contents.other_files,
@@ -53,7 +63,8 @@ def render(contents: Contents) -> dict[str, bytes]:
         "report.html",
         contents=contents,
         study=study,
-        settings=describe({k: v for k, v in study.leader.settings.items() if k != "method"}),
+        settings=_settings(study.leader),
+        leaders_model=leaders_model,
         verdict=judgement,
         answer=answer,
         scope=standings.scope(study),
@@ -66,10 +77,26 @@ def render(contents: Contents) -> dict[str, bytes]:
         tables=filled,
         by_speakers=by_speakers,
         plots=plots,
-        charts=inspection_charts(contents.inspection) if contents.inspection else {},
+        charts=inside_charts(contents.inside) if contents.inside else {},
         curves=[(curve, curve_chart(curve)) for curve in curves],
         trees=trees_data(contents.trees),
-        files=list(files),
+        files={
+            name: _DESCRIPTIONS.get(name, "") for name in files if not _is_empty(name, files[name])
+        },
     )
-    text = "".join(" ".join(paragraph) + "\n" for paragraph in answer)
+    text = "".join(
+        " ".join(paragraph) + "\n" for paragraph in [*answer, leaders_model] if paragraph
+    )
     return {"report.html": page, "verdict.txt": text.encode(), **files}
+
+
+def _settings(leader: Condition) -> str:
+    """Its settings but the method. Recordings without partners are not counted as pairs."""
+    settings = leader.settings | {"method": None}
+    if leader.results[0].summary.get("train_pairs") == 0:
+        settings["train_pairs"] = None
+    return describe(settings)
+
+
+def _is_empty(name: str, content: bytes) -> bool:
+    return name.endswith(".csv") and content.count(b"\n") == 1

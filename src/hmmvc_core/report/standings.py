@@ -25,7 +25,20 @@ def standings(study: Study) -> list[str]:
     runners_up = [each for each in own if each is not study.leader]
     for other in [*runners_up[:1], *study.having("rival")[:_MAX_RIVALS]]:
         sentences += _against(study, other, study.metric)
-    return sentences
+    return sentences + _judges_choices(study)
+
+
+def where_leader_is(study: Study) -> list[str]:
+    """Name the leader's model for each speaker pair, unless it is the run's own model.h5."""
+    results = study.leader.results
+    if results[0] is study.results[0]:
+        return []
+    seed = results[0].settings.get("seed")
+    paths = [f"systems/{r.name}" for r in results if r.settings.get("seed") == seed]
+    return [
+        f"To use the leader, take model.h5 from {one_line(joined(paths, 'or'))}.",
+        "The run's own model.h5 is the first system's.",
+    ]
 
 
 def scope(study: Study) -> str:
@@ -56,9 +69,11 @@ def cautions(study: Study) -> list[str]:
             "The leader was picked on these same test sentences, which flatters it: confirm it on "
             "others before you report its score."
         )
+    if 0 < study.leader.n_utterances < _FEW_UTTERANCES:
+        sentences.append(
+            "With so few test sentences, the scores are rough and their intervals too narrow."
+        )
     count = study.leader.grids[study.metric].n_utterances if study.leader.grids else 0
-    if 0 < count < _FEW_UTTERANCES:
-        sentences.append("With so few test sentences, the intervals are too narrow to be trusted.")
     if n_ranked > 1 and 0 < count < (
         needed := fewest_for_significance(n_ranked * (n_ranked - 1) // 2)
     ):
@@ -71,7 +86,8 @@ def cautions(study: Study) -> list[str]:
 def _against(study: Study, other: Condition, metric: Metric) -> list[str]:
     difference = study.difference(study.leader, other, metric)
     name = f"the {'rival' if other.role == 'rival' else 'runner-up'} {_quoted(other)}"
-    name = " ".join(filter(None, [name, study.coverage(other)]))
+    if coverage := study.coverage(other):
+        name += f" (scored {coverage})"
     if not difference:
         return [f"It shares no scored sentence with {name}."]
     size = number(abs(metric.shown(difference.interval).mean), metric.digits)
@@ -85,6 +101,17 @@ def _against(study: Study, other: Condition, metric: Metric) -> list[str]:
     for mark, verb in _VERBS.items():
         if clear := [_lowered(each.metric) for each in judged if each and each.mark == mark]:
             sentences.append(f"It {verb} that system in {joined(clear)}.")
+    return sentences
+
+
+def _judges_choices(study: Study) -> list[str]:
+    """Name any other of our systems that a judge clearly prefers, the runner-up aside."""
+    own, sentences = study.having("system"), []
+    for metric in JUDGED:
+        best = next((each for each in study.ranking(metric) if each.role == "system"), study.leader)
+        difference = None if best in own[:2] else study.difference(best, study.leader, metric)
+        if difference and difference.mark == "better":
+            sentences.append(f"{_quoted(best)} beats it in {_lowered(metric)}.")
     return sentences
 
 

@@ -32,7 +32,7 @@ _DODGE = 0.03  # The share of the axis over which the points at one setting are 
 _AXES = {"train_pairs": "Training pairs"}
 _FILE_NAMES = {"train_pairs": "training_size"}
 _TREE_SETTINGS = "trees", "mdl_factor", "threshold", "leaves"
-_PLOTTED = metrics.DISTORTION, metrics.AUDIO_DISTORTION, metrics.VOICE_DISTANCE, *JUDGED
+_PLOTTED = metrics.AUDIO_DISTORTION, metrics.VOICE_DISTANCE, *JUDGED, metrics.DISTORTION
 
 
 @dataclass(frozen=True, kw_only=True)

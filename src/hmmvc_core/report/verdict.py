@@ -1,5 +1,6 @@
 """Whether it worked, in plain words. The limits here are rules of thumb, which the manual lists."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -7,7 +8,6 @@ from typing import NamedTuple
 
 from hmmvc_core.evaluation.results import Role
 from hmmvc_core.report import metrics
-from hmmvc_core.report.conditions import Condition
 from hmmvc_core.report.contents import Contents
 from hmmvc_core.report.formats import joined, one_line
 from hmmvc_core.report.metrics import Metric
@@ -19,12 +19,14 @@ _CLOSE_DB, _FAR_DB, _FAR_VOICE_DB = 6.5, 7.5, 7.0
 # Shares of the way from the unconverted source to the target through the renderer.
 _NO_WAY = 0.15
 _SHORT_WAY = {metrics.SIMILARITY: 0.6, metrics.VOICE_DISTANCE: 0.4}
+# Baselines that lie closer together than this make no scale.
+_LEAST_SPAN = {metrics.SIMILARITY: 0.05, metrics.VOICE_DISTANCE: 0.5}
 _SOME_WORDS, _MANY_WORDS = 0.03, 0.25
 _LESS_NATURAL, _UNNATURAL = 0.2, 1.0
 _POOR_RENDERING = 2.5  # Predicted naturalness.
 _MUFFLED, _HARSH = 0.6, 1.6
 _OFF_PITCH_SEMITONES = 3
-_LITTLE_SPEECH_S = {"converter": 90, "voice": 600}
+_LITTLE_SPEECH_S, _LITTLE_FOR_A_VOICE_S, _TOO_LITTLE_FOR_A_VOICE_S = 90, 600, 240
 
 
 class Grade(IntEnum):
@@ -55,15 +57,10 @@ def verdict(contents: Contents) -> Verdict:
     study = contents.study
     observations = _observe(study, contents)
     if not observations:
-        has_scores = bool(study.leader.grids)
-        return Verdict(
-            grade=None,
-            headline="These scores cannot tell whether it worked."
-            if has_scores
-            else "It has no scores, as no utterance was held out to test it.",
-            reasons=[],
-            causes=[],
-        )
+        headline = "These scores cannot tell whether it worked."
+        if not study.leader.grids:
+            headline = "The model is trained. It has no scores, as there was nothing to test it on."
+        return Verdict(grade=None, headline=headline, reasons=[], causes=[])
     grade, what = max(observations).grade, "voice" if contents.is_voice else "conversion"
     headline = f"The {what} {('worked', 'is poor', 'did not work')[grade]}."
     reasons = [text for _, text in sorted(observations, key=lambda each: -each.grade)]
@@ -93,6 +90,8 @@ def _observe(study: Study, contents: Contents) -> list[_Observation]:
     identity = [*_distortion(study, contents.is_voice), *_likeness(study)]
     if not identity:
         return []
+    if unclear := list(_unclear_voice(study, contents)):
+        identity = [each for each in identity if each.grade > Grade.GOOD] + unclear
     pitch = [] if contents.moves_pitch else _pitch(study)
     return [*identity, *_words(study), *_naturalness(study), *_variance(study), *pitch]
 
@@ -120,7 +119,7 @@ def _distortion(study: Study, is_voice: bool) -> Iterator[_Observation]:
     elif is_voice:
         yield _Observation(
             Grade.GOOD,
-            "On sentences that it never saw, it comes close to the speaker's own recordings.",
+            "On sentences that it never saw, its spectrum comes close to the speaker's own.",
         )
     elif before is not None:
         gain = 1 - ours / before if before else 0
@@ -136,19 +135,27 @@ def _distortion(study: Study, is_voice: bool) -> Iterator[_Observation]:
             yield _Observation(Grade.GOOD, f"{closer}.")
 
 
+def _unclear_voice(study: Study, contents: Contents) -> Iterator[_Observation]:
+    """A voice that has heard too little mumbles, and mumbling has a low distortion."""
+    if not contents.is_voice or contents.is_adapted or metrics.WORD_ERRORS in study.leader.grids:
+        return
+    if _train_seconds(contents) < _TOO_LITTLE_FOR_A_VOICE_S:
+        yield _Observation(
+            Grade.POOR,
+            "A voice from so little speech is hard to understand, even if its distortion is low.",
+        )
+
+
 def _likeness(study: Study) -> Iterator[_Observation]:
     measures = {metrics.SIMILARITY: "By a model's prediction of similarity"}
     if metrics.AUDIO_DISTORTION not in study.leader.grids:
-        measures[metrics.VOICE_DISTANCE] = "By voice distance"
+        measures[metrics.VOICE_DISTANCE] = "By voice distance, which hears only timbre"
     for metric, opening in measures.items():
         roles: tuple[Role, ...] = "unconverted", "system", "resynthesised"
         start, ours, goal = (_mean(study, role, metric) for role in roles)
-        if (
-            start is None
-            or ours is None
-            or goal is None
-            or metric.badness(goal) >= metric.badness(start)
-        ):
+        if start is None or ours is None or goal is None:
+            continue
+        if metric.badness(start) - metric.badness(goal) < _LEAST_SPAN[metric]:
             continue
         way = (ours - start) / (goal - start)
         grade = Grade((way < _SHORT_WAY[metric]) + (way < _NO_WAY))
@@ -167,11 +174,12 @@ def _words(study: Study) -> Iterator[_Observation]:
     ours, before = (_mean(study, each, metrics.WORD_ERRORS) for each in ("system", role))
     if ours is not None and before is not None:
         if ours - before > _MANY_WORDS:
-            yield _Observation(Grade.POOR, "A recogniser misses many of its words.")
-        elif ours - before > _SOME_WORDS:
-            yield _Observation(Grade.GOOD, "It costs a recogniser some words.")
+            yield _Observation(Grade.POOR, "A speech recogniser misses many of its words.")
         else:
-            yield _Observation(Grade.GOOD, "It costs a recogniser few words, if any.")
+            how = "less well than" if ours - before > _SOME_WORDS else "about as well as"
+            yield _Observation(
+                Grade.GOOD, f"A speech recogniser understands it {how} the original."
+            )
 
 
 def _naturalness(study: Study) -> Iterator[_Observation]:
@@ -202,15 +210,13 @@ def _pitch(study: Study) -> Iterator[_Observation]:
 
 
 def _causes(contents: Contents) -> Iterator[str]:
-    study, kind = contents.study, "voice" if contents.is_voice else "converter"
-    causes = []
-    seconds = min(_train_seconds(contents, study.leader), default=None)
-    if seconds is not None and seconds < _LITTLE_SPEECH_S[kind]:
-        advice = {
-            "converter": "Five minutes or more is better.",
-            "voice": "Record twenty minutes or more, or start from another voice with --adapt.",
-        }
-        causes.append(f"It was trained on only {seconds:.0f} seconds of speech. {advice[kind]}")
+    study, causes = contents.study, []
+    enough, advice = _LITTLE_SPEECH_S, "Five minutes or more is better."
+    if contents.is_voice and not contents.is_adapted:
+        enough = _LITTLE_FOR_A_VOICE_S
+        advice = "Record 15 minutes or more, or start from another voice with --adapt."
+    if (seconds := _train_seconds(contents)) < enough:
+        causes.append(f"It was trained on only {seconds:.0f} seconds of recordings. {advice}")
     if (_mean(study, "unconverted", metrics.AUDIO_DISTORTION) or _FAR_DB) < _CLOSE_DB:
         causes.append("The two speakers are much alike already. Check that they are two people.")
     if (_mean(study, "resynthesised", metrics.NATURALNESS) or _POOR_RENDERING) < _POOR_RENDERING:
@@ -218,12 +224,12 @@ def _causes(contents: Contents) -> Iterator[str]:
             "The target's own speech sounds poor through the renderer, as noisy or reverberant "
             "recordings do."
         )
-    if contents.remarks:
-        causes.append("See the remarks below.")
     suspects = ["noise", "an echoing room", "a change of microphone", "more than one speaker"]
     yield from causes or [f"Listen to the recordings for {joined(suspects, 'or')}."]
+    if contents.remarks:
+        yield "The run's remarks may say more."
 
 
-def _train_seconds(contents: Contents, condition: Condition) -> list[float]:
-    known = contents.train_seconds
-    return [known[result.name] for result in condition.results if result.name in known]
+def _train_seconds(contents: Contents) -> float:
+    """The least that any of the leader's models learned from; infinite if that is not known."""
+    return min(contents.train_seconds.get(r.name, math.inf) for r in contents.study.leader.results)

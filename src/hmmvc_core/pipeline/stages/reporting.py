@@ -12,7 +12,7 @@ from hmmvc_core.corpus.names import only
 from hmmvc_core.evaluation.results import Result, Scoresheet
 from hmmvc_core.installation import versions
 from hmmvc_core.pipeline.stages.records import Bundle, Scored, Speech
-from hmmvc_core.report.contents import Contents, Example
+from hmmvc_core.report.contents import Contents, Excerpt
 from hmmvc_core.report.render import render
 from hmmvc_core.speech.audio import Audio
 from hmmvc_core.storage import store
@@ -61,7 +61,7 @@ class Reporter:
         )
         store.write(output, Bundle.of(files))
 
-    def _examples(self) -> Iterator[Example]:
+    def _examples(self) -> Iterator[Excerpt]:
         is_voice = "speakers" not in self.params.systems[0]["settings"]
         for speakers, texts in self.params.page["examples"].items():
             for stem, text in texts.items():
@@ -69,7 +69,7 @@ class Reporter:
                     self._recording(f"{speakers}/{side}/{stem}")
                     for side in ("source", "target", "sample")
                 )
-                yield Example(
+                yield Excerpt(
                     stem=stem,
                     speakers=None if is_voice else speakers,
                     transcript=text,

@@ -49,10 +49,10 @@ function showRanking({ systems, references, reference, metric, metrics }) {
     let rank = 0;
     element("meaning").textContent = score.meaning;
     table.tHead.rows[0].cells[1].textContent = score.heading;
-    table.tBodies[0].replaceChildren(...score.rows.map(([index, text, range, interval]) => {
+    table.tBodies[0].replaceChildren(...score.rows.map(([index, text, range, interval, beside]) => {
       const system = systems[index];
       const name = isBaseline(system) ? system.name : `${++rank}. ${system.name}`;
-      const notes = [system.role === "rival" && "rival", system.coverage].filter(Boolean).join(", ");
+      const notes = [system.role === "rival" && "rival", system.coverage, beside].filter(Boolean).join(", ");
       return make("tr", { className: isBaseline(system) ? "baseline" : system.role },
         cell("", "text", name, small(notes)),
         cell(score.heading, "", text, small(range)),
