@@ -5,8 +5,11 @@ from product import DEMO
 from scipy import signal
 
 from hmmvc_core.speech import cleaning
-from hmmvc_core.speech.audio import read_audio
+from hmmvc_core.speech.audio import Audio, read_audio
 from hmmvc_core.speech.cleaning import cleaned, denoised
+from hmmvc_core.speech.features import SCORING, Analysis
+from hmmvc_core.speech.pieces import divide
+from hmmvc_core.speech.recordings import analyse_recording
 
 RATE = 16_000
 FILES = sorted(min(path for path in DEMO.iterdir() if path.is_dir()).iterdir())
@@ -57,6 +60,17 @@ def test_held_notes_are_neither_echo_nor_noise(semitones):
     f0 = np.repeat(220 * 2 ** (np.array(semitones) / 12), 4 * RATE // len(semitones))
     song = sum(np.sin(2 * np.pi * k * np.cumsum(f0) / RATE) / k for k in range(1, 15))
     assert error_db(cleaned(song, RATE) + 1e-9 * song, song) < -20
+
+
+def test_a_recording_is_cleaned_for_training_and_conversion_but_not_for_scoring():
+    heard = Audio(in_noise(SPEECH).astype(np.float32), RATE, RATE)
+
+    def floor_db(features):
+        return np.quantile(features.power_db, 0.05)
+
+    scored = floor_db(analyse_recording(heard, SCORING))
+    assert floor_db(analyse_recording(heard, Analysis())) < scored - 5
+    assert floor_db(divide(heard, Analysis())[0].features(Analysis())) < scored - 5
 
 
 def test_segments_join_without_a_seam(monkeypatch):

@@ -54,7 +54,7 @@ def test_a_missing_fundamental_is_still_the_pitch():
     ],
 )
 def test_hum_that_is_left_in_has_no_pitch(method, level, hertz, harmonics):
-    analysis = Analysis(f0_method=method, removes_hum=False)
+    analysis = Analysis(f0_method=method, cleans=False)
     found = analysed(PADDED + hum(len(PADDED), level, hertz, harmonics), analysis)
     assert not found.f0[:170].any()
     assert found.pitch_level == pytest.approx(analysed(PADDED, analysis).pitch_level, abs=0.03)

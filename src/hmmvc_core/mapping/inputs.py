@@ -16,10 +16,10 @@ from hmmvc_core.speech.features import Features
 Span = tuple[int, int, float]
 
 _PROSODY = 3  # Columns before the cepstra: voicing, power and intonation.
-# Small coefficients are the least reliable. Keeping part of the differences in spread lets the
-# same noise drown more of them.
-_SPREAD_KEPT = 0.65
-_SPREAD_LIMITS = 0.25, 4.0
+# Small coefficients are the least reliable. Keeping part of the differences in deviation lets
+# the same noise drown more of them.
+_DEVIATION_KEPT = 0.65
+_DEVIATION_LIMITS = 0.25, 4.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,10 +44,10 @@ class InputEncoder:
         frames = np.concatenate(
             [_frames(pair.source, cls.quietest_db)[pair.path[:, 0]] for pair in pairs]
         )
-        spread = frames.std(axis=0, dtype=np.float64)
-        scale = np.where(spread > 1e-6 * np.abs(frames).max(axis=0), spread, 1)
+        deviation = frames.std(axis=0, dtype=np.float64)
+        scale = np.where(deviation > 1e-6 * np.abs(frames).max(axis=0), deviation, 1)
         relative = scale[_PROSODY:] / np.exp(np.log(scale[_PROSODY:]).mean())
-        scale[_PROSODY:] /= np.clip(relative**_SPREAD_KEPT, *_SPREAD_LIMITS)
+        scale[_PROSODY:] /= np.clip(relative**_DEVIATION_KEPT, *_DEVIATION_LIMITS)
         return cls(
             mean=frames.mean(axis=0, dtype=np.float64).astype(np.float32),
             scale=scale.astype(np.float32),

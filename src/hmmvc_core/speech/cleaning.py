@@ -1,4 +1,4 @@
-"""Reducing a recording's reverberation and steady noise. One without them is left as it is."""
+"""Reducing a recording's hum, reverberation and noise. One without them is left as it is."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from hmmvc_core.arrays import Bools, Floats
 from hmmvc_core.speech.activity import widened
 from hmmvc_core.speech.filtering import Spectra
+from hmmvc_core.speech.hum import without_hum
 
 _SEGMENT_S = 20  # It bounds memory, and is long enough to learn a room from.
 _FADES_PER_SECOND = 2
@@ -24,7 +25,6 @@ _FALL_FRAMES, _DRY_FALL_DB = 3, 18.5  # Without a room, some loud sounds fall fu
 _NOISE_DEPTH_DB, _NOISE_GAIN_DB = (28.0, 31.0), (-9.0, 0.0)
 _FLOOR_BIAS = 1.7  # The mean of smoothed noise over its `_FLOOR_QUANTILE`.
 
-
 # A room is predicted in frames 16 ms apart too.
 _DELAY, _TAPS, _ITERATIONS = 2, 16, 2
 _HIGHEST_HZ = 8000  # Above it, air and walls soon absorb the sound.
@@ -33,7 +33,8 @@ _LEAST_CONTRAST_DB = 0.3  # Taking out a room lowers the quiet frames more than 
 
 
 def cleaned(wave: Floats, rate: int) -> Floats:
-    """Return a waveform with less reverberation and noise; the same one if it has neither."""
+    """Return a waveform with less hum, reverberation and noise; the same one if it has none."""
+    wave = without_hum(wave, rate)
     count, fade = len(wave) // (_SEGMENT_S * rate) + 1, rate // _FADES_PER_SECOND
     result = wave
     for start, end in pairwise(np.linspace(0, len(wave), count + 1).astype(int)):
@@ -54,7 +55,7 @@ def dereverberated(wave: Floats, rate: int) -> Floats:
 
     The last 32 ms are not used, since they predict the speech itself.
     """
-    transform = _Transform.lasting(0.064, rate, overlap=4)
+    transform = _Transform.with_window(0.064, rate, overlap=4)
     spectra = transform.spectra(wave)
     for low in range(0, min(spectra.shape[1], _HIGHEST_HZ * transform.size // rate), _BINS_AT_ONCE):
         bins = slice(low, low + _BINS_AT_ONCE)
@@ -64,11 +65,11 @@ def dereverberated(wave: Floats, rate: int) -> Floats:
 
 def denoised(wave: Floats, rate: int, least_gain_db: float) -> Floats:
     """Apply a Wiener filter, which takes each bin's quietest level for noise."""
-    transform = _Transform.lasting(0.032, rate, overlap=4)
+    transform = _Transform.with_window(0.032, rate, overlap=4)
     spectra = transform.spectra(wave)
     power = _smoothed(_smoothed(_power(spectra), 3).T, 3).T + 1e-30
-    lasting = _smoothed(power, 5)[transform.near_speech(power)]
-    noise = _FLOOR_BIAS * _smoothed(np.quantile(lasting, _FLOOR_QUANTILE, axis=0), 3)
+    sustained = _smoothed(power, 5)[transform.near_speech(power)]
+    noise = _FLOOR_BIAS * _smoothed(np.quantile(sustained, _FLOOR_QUANTILE, axis=0), 3)
     gains = np.maximum(1 - noise / power, 10 ** (least_gain_db / 20))
     return transform.wave(spectra * gains, len(wave))
 
@@ -81,7 +82,7 @@ class _Transform:
     overlap: int  # How many windows cover each sample.
 
     @classmethod
-    def lasting(cls, window_s: float, rate: int, *, overlap: int) -> Self:
+    def with_window(cls, window_s: float, rate: int, *, overlap: int) -> Self:
         return cls(32 * max(1, round(window_s * rate / overlap / 32)), overlap)
 
     @property
@@ -138,7 +139,7 @@ def _cleaned_segment(wave: Floats, rate: int) -> Floats:
 
 def _band_levels(wave: Floats, rate: int) -> tuple[Floats, Bools]:
     """Return (T, bands) levels in dB, and which frames are near speech."""
-    transform = _Transform.lasting(0.032, rate, overlap=2)
+    transform = _Transform.with_window(0.032, rate, overlap=2)
     power = _power(transform.spectra(wave))
     bands = np.add.reduceat(power, _BAND_EDGES_HZ * transform.size // rate, axis=1)[:, :-1]
     return 10 * np.log10(bands + 1e-30), transform.near_speech(power)

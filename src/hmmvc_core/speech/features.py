@@ -32,7 +32,7 @@ class Analysis:
     rate: int = MIN_RATE
     bandwidth_hz: float = MAX_RATE  # Above it, the envelope is held level.
     f0_method: str = F0_METHODS[0]
-    removes_hum: bool = True
+    cleans: bool = True  # Of hum, noise and reverberation.
     fills_holes: bool = False  # Those that lossy codecs leave in the spectrum.
     order: int = 0  # Of the mel-cepstra; 0 stands for the usual one at this rate,
     alpha: float = 0.0  # and likewise for their warping.
@@ -63,7 +63,7 @@ class Analysis:
     @classmethod
     def for_scoring(cls, rate: int) -> Self:
         """The analysis under which recordings compare: as they are, and as other tools do it."""
-        return cls(rate=max(rate, MIN_RATE), f0_method="dio", removes_hum=False)
+        return cls(rate=max(rate, MIN_RATE), f0_method="dio", cleans=False)
 
     def for_source(self) -> Self:
         """The same, less dependent on how a file was saved: without holes or the band's top."""

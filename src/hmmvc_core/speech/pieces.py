@@ -11,9 +11,9 @@ from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech import world
 from hmmvc_core.speech.activity import frame_power, has_speech, loud_frames, typical_power, widened
 from hmmvc_core.speech.audio import Audio
+from hmmvc_core.speech.cleaning import cleaned
 from hmmvc_core.speech.cutting import cuts
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, Analysis, Features, median_octave
-from hmmvc_core.speech.hum import without_hum
 from hmmvc_core.speech.pitch import track_f0
 from hmmvc_core.speech.recordings import fitted_to
 
@@ -46,8 +46,8 @@ class Piece:
 
 def divide(audio: Audio, analysis: Analysis, mapper: Mapper = serial) -> list[Piece]:
     """Cut where the loudness changes much, and in enough pauses to keep every piece short."""
-    if analysis.removes_hum:
-        audio = replace(audio, wave=without_hum(audio.wave, audio.rate))
+    if analysis.cleans:
+        audio = replace(audio, wave=cleaned(audio.wave, audio.rate))
     f0, power = _survey(audio, analysis, mapper)
     sections = [0, *_level_changes(f0, power), len(f0)]
     bounds = [cut for section in pairwise(sections) for cut in _pauses(audio, *section)]

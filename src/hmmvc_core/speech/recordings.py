@@ -3,13 +3,13 @@
 from hmmvc_core.speech import world
 from hmmvc_core.speech.audio import Audio
 from hmmvc_core.speech.bandwidth import measure_bandwidth
+from hmmvc_core.speech.cleaning import cleaned
 from hmmvc_core.speech.features import Analysis, Features
-from hmmvc_core.speech.hum import without_hum
 
 
 def analyse_recording(audio: Audio, analysis: Analysis, *, aperiodicity_step: int = 0) -> Features:
     """Analyse a recording that was read at `analysis.rate`, within the band that it holds."""
-    wave = without_hum(audio.wave, audio.rate) if analysis.removes_hum else audio.wave
+    wave = cleaned(audio.wave, audio.rate) if analysis.cleans else audio.wave
     return world.analyse(wave, fitted_to(analysis, audio), aperiodicity_step=aperiodicity_step)
 
 
