@@ -39,7 +39,7 @@ SAVED = {
     "right only.wav": ((np.column_stack([0 * WAVE, WAVE]), RATE), 2),
     "centre of six.wav": ((np.outer(WAVE, [0, 0, 1, 0, 0, 0]), RATE), 2),
     "very quiet.wav": ((WAVE / 1000, RATE, "FLOAT"), 2),
-    "very loud.wav": ((WAVE * 30_000, RATE, "FLOAT"), 3.5),
+    "very loud.wav": ((WAVE * 30_000, RATE, "FLOAT"), 2),
     "offset.wav": ((WAVE + 0.4, RATE), 2),
 }
 EXTREME = {

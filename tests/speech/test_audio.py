@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from struct import pack
 
 import av
 import numpy as np
@@ -11,7 +12,7 @@ import soxr
 from product import DEMO
 
 from hmmvc_core.errors import InputError
-from hmmvc_core.speech.audio import AUDIO_SUFFIXES, read_audio
+from hmmvc_core.speech.audio import AUDIO_SUFFIXES, as_audio, read_audio
 from hmmvc_core.speech.wav import OUTPUT_SUFFIXES, write_audio
 
 WAVE, RATE = soundfile.read(DEMO / "ljspeech" / "demo_060.flac", dtype="float32")
@@ -104,6 +105,74 @@ def test_a_file_that_was_cut_off_is_refused(kind):
     assert len(read(whole)) >= len(WAVE)
     with pytest.raises(InputError, match="truncated"):
         read(whole[: len(whole) * 2 // 3])
+
+
+@pytest.mark.parametrize("suffix", [".flac", ".opus", ".mp3", ".webm"])
+def test_a_file_with_a_hole_is_refused(suffix):
+    content = bytearray(encoded(suffix, np.tile(WAVE, 2)))
+    start, size = len(content) // 2, len(content) // 8
+    content[start : start + size] = bytes(size)
+    with pytest.raises(InputError, match="damaged"):
+        read(content)
+
+
+def test_a_wav_whose_recorder_was_cut_off_is_read_whole_or_refused():
+    content = io.BytesIO()
+    soundfile.write(content, WAVE, RATE, format="WAV")
+
+    def promising(size):
+        whole = content.getvalue()
+        return whole[:4] + pack("<I", 36 + size) + whole[8:40] + pack("<I", size) + whole[44:]
+
+    assert len(read(promising(0))) == len(WAVE)
+    with pytest.raises(InputError, match="more than its header says"):
+        read(promising(len(WAVE)))
+
+
+@pytest.mark.parametrize("suffix", [".mp3", ".wav"])
+@pytest.mark.parametrize("ending", [b"TAG" + bytes(125), b"LYRICSBEGIN" + bytes(200), bytes(500)])
+def test_a_tag_or_padding_at_the_end_is_no_damage(suffix, ending):
+    content = encoded(suffix, rate=44_100)
+    np.testing.assert_array_equal(read(content + ending), read(content))
+
+
+def test_of_two_sound_tracks_the_first_is_read_though_it_has_fewer_bits():
+    content = io.BytesIO()
+    with av.open(content, "w", "mpegts") as container:
+        tracks = [container.add_stream("mp2", RATE, bit_rate=bits) for bits in (96_000, 160_000)]
+        for track, wave in zip(tracks, [WAVE, WAVE[::-1].copy()], strict=True):
+            frame = av.AudioFrame.from_ndarray(wave[None], "flt", "mono")
+            frame.rate, frame.pts = RATE, 0
+            container.mux([*track.encode(frame), *track.encode(None)])
+    assert likeness(read(content.getvalue())) > 0.98
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        0 * WAVE,
+        -WAVE,
+        0.9 * np.roll(WAVE, 8),
+        np.random.default_rng(0).normal(0, 2 * WAVE.std(), len(WAVE)),
+    ],
+    ids=["dead", "inverted", "a second microphone", "loud hiss"],
+)
+def test_a_channel_with_nothing_of_its_own_changes_nothing(other):
+    mixed = as_audio(np.column_stack([other, WAVE]), RATE).wave
+    np.testing.assert_allclose(np.abs(mixed), np.abs(WAVE), atol=1e-6)
+
+
+@pytest.mark.parametrize("gain", [1, 0.03])
+def test_both_sides_of_an_interview_are_kept(gain):
+    left, right = np.pad(WAVE, (0, len(WAVE))), gain * np.pad(WAVE, (len(WAVE), 0))
+    first, second = np.split(as_audio(np.column_stack([left, right]), RATE).wave, 2)
+    assert second.std() / first.std() == pytest.approx(gain, rel=0.01)
+
+
+def test_floats_far_past_full_scale_are_turned_down():
+    np.testing.assert_allclose(
+        as_audio(2**15 * WAVE, RATE).wave, WAVE / np.abs(WAVE).max(), atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("into", [io.BytesIO, Pipe])

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
+from hmmvc_core.speech.channels import mixing_weights
 
 AUDIO_SUFFIXES = frozenset(
     {".wav", ".wave", ".w64", ".rf64", ".bwf", ".aif", ".aiff", ".aifc", ".au", ".snd", ".caf"}
@@ -24,6 +25,7 @@ FILE_RATES = 8_000, 192_000
 MAX_SECONDS = 4 * 3600
 MAX_CORPUS_SECONDS = 20 * 60  # For one recording of a corpus; `convert` takes longer ones.
 _MAX_CHANNELS = 64
+_HIGHEST_PEAK = 2.0  # Floats can go far past full scale, where the limiter would crush the output.
 
 _Blocks = Callable[[], Iterable[Floats]]  # Each call starts on (samples, channels) blocks anew.
 
@@ -73,15 +75,19 @@ def resample(wave: Floats, rate: int, new_rate: int) -> Floats:
 
 
 def _mono(blocks: _Blocks, channels: int, own_rate: int, rate: int | None) -> Audio:
-    weights = _channel_weights(blocks) if channels > 1 else np.ones(1, np.float32)
-    mixed = (block.dot(weights) for block in blocks())
-    if not rate or rate == own_rate:
-        return Audio(np.concatenate(list(mixed)), own_rate, own_rate)
-    stream = soxr.ResampleStream(own_rate, rate, 1)
-    parts = [stream.resample_chunk(block) for block in mixed]
-    parts.append(stream.resample_chunk(np.zeros(0, np.float32), last=True))
-    wave = np.concatenate(parts)
-    return Audio(wave if len(wave) else np.zeros(1, np.float32), rate, own_rate)
+    weights = mixing_weights(blocks(), own_rate) if channels > 1 else None
+    mixed = (block[:, 0] if weights is None else block.dot(weights) for block in blocks())
+    rate = rate or own_rate
+    if rate == own_rate:
+        parts = list(mixed)
+    else:
+        stream = soxr.ResampleStream(own_rate, rate, 1)
+        parts = [stream.resample_chunk(block) for block in mixed]
+        parts.append(stream.resample_chunk(np.zeros(0, np.float32), last=True))
+    wave = np.concatenate(parts) if any(map(len, parts)) else np.zeros(1, np.float32)
+    if (peak := max(wave.max(), -wave.min())) > _HIGHEST_PEAK:
+        wave /= peak
+    return Audio(wave, rate, own_rate)
 
 
 def _check_rate(rate: int, name: object) -> None:
@@ -90,14 +96,3 @@ def _check_rate(rate: int, name: object) -> None:
             f"{name}: its sample rate is {rate} Hz. "
             f"Use a recording of {FILE_RATES[0]} to {FILE_RATES[1]} Hz."
         )
-
-
-def _channel_weights(blocks: _Blocks) -> Floats:
-    """A mix as loud as the loudest channel, in which inverted channels do not cancel."""
-    centred = (block - block.mean(axis=0, dtype=np.float64) for block in blocks())
-    scatter = np.sum([block.T @ block for block in centred], axis=0)
-    loudest = scatter.diagonal().argmax()
-    signs = np.where(scatter[loudest] < 0, -1.0, 1.0)
-    mixed_power = signs @ scatter @ signs
-    gain = np.sqrt(scatter[loudest, loudest] / mixed_power) if mixed_power > 0 else 0.0
-    return (gain * signs).astype(np.float32)

@@ -1,24 +1,32 @@
-"""Decoding a file's sound with FFmpeg: all of it, or none."""
+"""Decoding a file's sound with FFmpeg: all of it, or none.
+
+FFmpeg is made for playing, so it passes over much damage in silence. Hence the checks here.
+"""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from typing import BinaryIO
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.stream import Disposition
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
 
-_BLOCK_SAMPLES = 2**16
+_FRAMES_AT_ONCE = 64
+_FULL_SCALE = {"s16": 2**15, "s32": 2**31, "flt": 1}  # NumPy converts these faster than FFmpeg.
 _SLACK_S = 0.25  # A stated length may include the codec's padding, or a video's last picture.
 _WITHOUT_LENGTH = "aac", "amr", "mp3"  # FFmpeg guesses it, unless an MP3 has an index frame.
+_COUNTED = "flac", "ogg"  # They state how many samples they hold, and skip those that are damaged.
+_LOOSE_ENDED = "mp3", "wav"  # Tags, padding or a pipe may leave their last packet undecodable.
 _STREAMED_BYTES = 0x7F00_0000  # A program that writes WAV to a pipe promises at least this much.
+_SMALL_BYTES = 1024  # Enough for a WAV file's header, or for a tag after its end.
 _OGG_PAGE_BYTES = 2**16
-_TRUNCATED = "it is truncated (it ends before its header says). Copy it again."
+_TRUNCATED = "it is truncated or damaged (it holds less than its header says). Copy it again."
+_DAMAGED = "it is damaged, truncated, joined from several files, or not audio. Export it again."
 
 
 class Decoder:
@@ -28,81 +36,82 @@ class Decoder:
         self.name = str(getattr(file, "name", "the recording"))
         self._file, self._max_seconds = file, max_seconds
         self._check_size()
-        with self._opened() as container:
-            if (container.duration or 0) > max_seconds * av.time_base:
-                self._check_length(sum(map(_seconds, container.demux(self._track(container)))))
-        with self._opened() as container:
-            if not (first := next(self._frames(container), None)):
-                raise self._refusal("it is empty (it holds no samples). Replace or remove it.")
+        frames = self._frames()
+        if not (first := next(frames, None)):
+            raise self._refusal("it is empty (it holds no samples). Replace or remove it.")
+        self._unread: Iterator[av.AudioFrame] | None = chain([first], frames)
+        self._format = first.format.name if first.format.name in _FULL_SCALE else "flt"
         self.rate, self._layout, self.channels = first.rate, first.layout, first.layout.nb_channels
 
     def blocks(self) -> Iterator[Floats]:
         """Yield consecutive (samples, channels) blocks in float32, from the start."""
-        with self._opened() as container:
-            # A broadcast, or files that were joined, may change their form on the way.
-            for _, frames in groupby(self._frames(container), _form):
-                resampler = av.AudioResampler("flt", self._layout, self.rate, _BLOCK_SAMPLES)
-                for frame in chain.from_iterable(map(resampler.resample, chain(frames, [None]))):
-                    block = np.asarray(frame.to_ndarray(), np.float32).reshape(-1, self.channels)
-                    if not np.isfinite(block).all():
-                        raise self._refusal("it holds NaN or infinite samples. Export it again.")
-                    yield block
+        unread, self._unread = self._unread or self._frames(), None
+        # A broadcast, or files that were joined, may change their form on the way.
+        for _, frames in groupby(unread, _form):
+            resampler = av.AudioResampler(self._format, self._layout, self.rate)
+            even = chain.from_iterable(map(resampler.resample, chain(frames, [None])))
+            while parts := [frame.to_ndarray() for frame in islice(even, _FRAMES_AT_ONCE)]:
+                block = np.hstack(parts, dtype=np.float32) / _FULL_SCALE[self._format]
+                if not np.isfinite(block).all():
+                    raise self._refusal("it holds NaN or infinite samples. Export it again.")
+                yield block.reshape(-1, self.channels)
 
-    @contextmanager
-    def _opened(self) -> Iterator[InputContainer]:
+    def _frames(self) -> Iterator[av.AudioFrame]:
         self._file.seek(0)
+        # Without protocols, a playlist cannot make FFmpeg open other files or addresses.
+        options = {"protocol_whitelist": "none"}
         try:
-            # Without protocols, a playlist cannot make FFmpeg open other files or addresses.
-            options = {"protocol_whitelist": "none"}
             with av.open(self._file, "r", options=options, metadata_errors="ignore") as container:
-                yield container
+                yield from self._decoded(container)
         except av.FFmpegError as error:
-            raise self._refusal(
-                "it is damaged, truncated, joined from several files, or not audio "
-                f"({error.strerror}). Export it again, or remove it."
-            ) from error
+            raise self._refusal(_DAMAGED) from error
 
-    def _track(self, container: InputContainer) -> av.AudioStream:
-        if not isinstance(track := container.streams.best("audio"), av.AudioStream):
+    def _decoded(self, container: InputContainer) -> Iterator[av.AudioFrame]:
+        if not (tracks := container.streams.audio):
             raise self._refusal("it has no sound track. Replace or remove it.")
-        return track
-
-    def _frames(self, container: InputContainer) -> Iterator[av.AudioFrame]:
-        track, kind = self._track(container), container.format.name
-        decoded = reached = 0.0
+        # The one that a player starts with. FFmpeg's "best" may be a commentary with more bits.
+        track = max(tracks, key=lambda each: Disposition.default in each.disposition)
+        kind, decoded, reached, broken = container.format.name, 0.0, 0.0, False
         for packet in container.demux():
-            reached = max(reached, _seconds(packet, packet.pts or 0))
-            if packet.stream is track:
-                if packet.is_corrupt and kind != "wav":  # So ends every WAV from a pipe.
-                    raise self._refusal("it is damaged or truncated. Copy it again.")
-                for frame in track.decode(packet):
-                    decoded += frame.samples / frame.rate
-                    yield frame
-                self._check_length(decoded)
-        guessed = kind in _WITHOUT_LENGTH and not track.start_time
-        stated = 0 if guessed else (container.duration or 0) / av.time_base
-        if max(reached, decoded) < stated - _SLACK_S:
+            reached = max(reached, _end(packet))
+            if packet.stream is not track:
+                continue
+            try:
+                frames = track.decode(packet)
+            except av.InvalidDataError:
+                frames, broken = [], True
+            if broken and frames:
+                raise self._refusal(_DAMAGED)
+            broken |= packet.is_corrupt
+            decoded += sum(frame.samples / frame.rate for frame in frames)
+            if decoded > self._max_seconds:
+                raise self._refusal(
+                    f"it lasts longer than the limit of {self._max_seconds / 60:.0f} minutes. "
+                    "Cut it into shorter recordings."
+                )
+            yield from frames
+        if broken and kind not in _LOOSE_ENDED:
+            raise self._refusal(_DAMAGED)
+        if _falls_short(container, track, decoded, reached):
             raise self._refusal(_TRUNCATED)
 
-    def _check_length(self, seconds: float) -> None:
-        if seconds > self._max_seconds:
-            raise self._refusal(
-                f"it lasts longer than the limit of {self._max_seconds / 60:.0f} minutes. "
-                "Cut it into shorter recordings."
-            )
-
     def _check_size(self) -> None:
-        """FFmpeg takes a WAV or Ogg file that was cut off for a shorter one, so look at its end."""
+        """FFmpeg reads a WAV or Ogg file only as far as it can, so look at where it ends."""
         size = self._file.seek(0, os.SEEK_END)
         if size == 0:
             raise self._refusal("it is empty. Replace or remove it.")
-        start = self._bytes(0, 8)
-        if start.startswith(b"RIFF"):
-            promised = int.from_bytes(start[4:], "little")
-            if size < promised < _STREAMED_BYTES:
+        start = self._bytes(0, 12)
+        promised = int.from_bytes(start[4:8], "little")
+        if start.startswith(b"RIFF") and promised < _STREAMED_BYTES:
+            if size < promised:
                 raise self._refusal(_TRUNCATED)
-            if self._bytes(promised + 8, 4) == b"RIFF":
-                raise self._refusal("it is several WAV files in a row. Join them in an editor.")
+            # FFmpeg reads on past a header that promises nothing. An AVI file has several headers.
+            is_wav, tagged = start.endswith(b"WAVE"), self._bytes(promised + 8, 3) == b"ID3"
+            if is_wav and _SMALL_BYTES < promised < size - _SMALL_BYTES and not tagged:
+                raise self._refusal(
+                    "it holds more than its header says, as when a recorder was cut off or several "
+                    "files were joined. Repair it, as with `ffmpeg -ignore_length 1 -i OLD NEW`."
+                )
         if start.startswith(b"OggS"):
             end = self._bytes(max(0, size - _OGG_PAGE_BYTES), _OGG_PAGE_BYTES)
             page = end[end.rfind(b"OggS") :]
@@ -118,10 +127,22 @@ class Decoder:
         return InputError(f"{self.name}: {cause}")
 
 
+def _falls_short(
+    container: InputContainer, track: av.AudioStream, decoded: float, reached: float
+) -> bool:
+    """Whether a file states more seconds than were `decoded`, or than any stream `reached`."""
+    kind = container.format.name
+    if kind in _COUNTED:
+        return decoded < (track.duration or 0) * (track.time_base or 0) - _SLACK_S
+    if kind in _WITHOUT_LENGTH and not track.start_time:
+        return False
+    return max(decoded, reached) < (container.duration or 0) / av.time_base - _SLACK_S
+
+
 def _form(frame: av.AudioFrame) -> tuple[int, str, str]:
     return frame.rate, frame.layout.name, frame.format.name
 
 
-def _seconds(packet: av.Packet, start: int = 0) -> float:
-    """When a packet ends, if it starts so many of its own ticks in."""
-    return (start + (packet.duration or 0)) * float(packet.time_base or 0)
+def _end(packet: av.Packet) -> float:
+    """In seconds."""
+    return ((packet.pts or 0) + (packet.duration or 0)) * float(packet.time_base or 0)

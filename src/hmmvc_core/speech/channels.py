@@ -1,0 +1,34 @@
+"""Making one channel of several."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hmmvc_core.arrays import Floats
+
+_WINDOWS_PER_SECOND = 10
+_BACKGROUND_QUANTILE = 0.05
+_MUCH_LOUDER = 10.0  # In power.
+
+
+def mixing_weights(blocks: Iterable[Floats], rate: int) -> Floats:
+    """Return (channels,) weights for a recording that comes in (samples, channels) blocks.
+
+    Two microphones hear one voice at different times, and their sum has notches in its spectrum.
+    So the strongest channel is used alone, unless another has sounds of its own, as in an
+    interview. The mix is as loud as that channel, and inverted channels do not cancel in it.
+    """
+    powers, scatter = [], np.zeros(())
+    for block in blocks:
+        centred = block - block.mean(axis=0, dtype=np.float64)
+        scatter = scatter + centred.T @ centred
+        windows = np.array_split(centred, len(block) * _WINDOWS_PER_SECOND // rate + 1)
+        powers += [np.einsum("tc,tc->c", window, window) / len(window) for window in windows]
+    power = np.array(powers)
+    background = np.quantile(power, _BACKGROUND_QUANTILE, axis=0)
+    main = np.argmax(power.mean(axis=0) - background)
+    used = np.any(power > _MUCH_LOUDER * np.maximum(power[:, [main]], background), axis=0)
+    used[main] = True
+    weights = used * np.where(scatter[main] < 0, -1.0, 1.0)
+    mixed = weights @ scatter @ weights
+    return (weights * np.sqrt(scatter[main, main] / mixed if mixed > 0 else 0)).astype(np.float32)
