@@ -17,11 +17,14 @@ LIBRARIES = {
     "numba": "numba",
     "numpy": "numpy",
     "phonemizer": "phonemizer",
+    "praatio": "praatio",
     "pysptk": "pysptk",
     "pyworld": "pyworld",
     "scipy": "scipy",
     "soundfile": "soundfile",
     "soxr": "soxr",
+    "torch": "torch",
+    "transformers": "transformers",
 }
 
 

@@ -1,10 +1,12 @@
 """Loading pretrained models, whose libraries are optional and take seconds to import."""
 
+import hashlib
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, wraps
 from importlib.util import find_spec
+from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from hmmvc_core.errors import InputError
@@ -23,6 +25,13 @@ def require_extra(purpose: str, modules: Iterable[str]) -> None:
             f"{purpose} needs {', '.join(missing)}, which the `neural` extra provides. "
             "Run `pip install '.[neural]'` in hmmvc's folder."
         )
+
+
+def folder_version(model: str) -> str:
+    """What changes when the files of a model in a folder do; empty for a hub name."""
+    files = sorted(filter(Path.is_file, Path(model).glob("*")))
+    statuses = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return hashlib.sha256(repr(statuses).encode()).hexdigest() if files else ""
 
 
 def loaded_once(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:

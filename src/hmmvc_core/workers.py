@@ -1,4 +1,4 @@
-"""Dask, as a mapper: threads by default, or a `distributed` cluster."""
+"""Dask's threads, as a mapper."""
 
 import os
 from collections.abc import Callable, Sequence

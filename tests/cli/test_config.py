@@ -6,7 +6,9 @@ import pytest
 from product import hmmvc, refusal
 
 from hmmvc_core.config.reading import checked, read_config
+from hmmvc_core.corpus.shared_names import SharedNames
 from hmmvc_core.errors import InputError
+from hmmvc_core.pretrained import folder_version
 
 CLEAN = "conversion:\n  source: é\n  target: b\n  states: [4]\n  differential: true\n"
 MERGE_BOMB = "a0: &a0 {x: 1}\n" + "".join(
@@ -76,21 +78,41 @@ def test_init_shows_only_real_settings_and_overwrites_nothing(tmp_path):
 
     settings = text[text.index("conversion:") :]
     uncommented = re.sub(r"(?m)^( *)# ", r"\1", settings)
-    without_speakers = re.sub(r"(?m)^.*speakers:.*\n", "", uncommented)
-    assert read(tmp_path, without_speakers).workers.count == 8
+    compatible = re.sub(r"(?m)^ *(speakers|adapt|lexicon):.*\n", "", uncommented)
+    assert read(tmp_path, compatible).workers.count == 8
     schema = json.loads((tmp_path / "config.schema.json").read_text())
     jsonschema.validate({"conversion": {"source": "a", "states": 8, "seed": [1, 2]}}, schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"conversion": {"states": 257}}, schema)
 
 
-def test_a_list_of_methods_is_not_ended_by_a_folder_of_that_name(corpus, tmp_path, monkeypatch):
+def test_a_list_is_not_ended_by_a_folder_named_like_a_value(
+    corpus, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "best").mkdir()
-    for words in (["source", "target", "--method", "lse", "best"], ["--method", "ml", *corpus]):
+    (tmp_path / "16").mkdir()
+    for words in (
+        ["source", "target", "--method", "lse", "best"],
+        ["--method", "ml", *corpus],
+        ["--method", "lse", "best", *corpus],
+        ["source", "--method", "lse", "--states", "2", "16", "target"],
+    ):
         assert "cannot hold out 9" in refusal("train", *words, "--test", 9, "-o", "run")
 
 
 def test_a_setting_that_no_method_uses_is_refused(corpus, tmp_path):
     options = ["--method", "joint-gmm", "--covariance", "diagonal", "-o", tmp_path / "run"]
     assert "covariance: joint-gmm does not use it" in refusal("train", *corpus, *options)
+
+
+def test_a_recogniser_in_a_folder_is_found_from_anywhere_but_not_shown(tmp_path):
+    (tmp_path / "asr").mkdir()
+    config = read(tmp_path, CLEAN + "recogniser: ./asr")
+    assert config.recogniser == str(tmp_path / "asr")
+    assert SharedNames(config).shortened(config.recogniser) == "asr"
+    versions = set()
+    for weights in (b"old", b"newer"):
+        (tmp_path / "asr/model.safetensors").write_bytes(weights)
+        versions.add(folder_version(config.recogniser))
+    assert len(versions) == 2

@@ -88,6 +88,19 @@ def test_a_copy_of_a_test_recording_stays_out_of_training(corpus, train):
     assert rows(train[-1] / "metrics.csv")[0]["train_pairs"] == "4"
 
 
+def test_a_copy_among_the_first_few_does_not_make_them_too_few(corpus, train):
+    for folder in corpus:
+        shutil.copy(folder / "demo_005.flac", folder / "demo_000.flac")
+    assert "takes of test recordings: demo_000." in hmmvc(*train, "--train", 3)
+
+
+def test_files_that_a_bulk_rename_numbered_are_not_takes(corpus, train):
+    for folder in corpus:
+        for number, path in enumerate(sorted(folder.iterdir()), 1):
+            path.rename(folder / f"talk1 ({number}).flac")
+    assert "takes of test" not in hmmvc(*train)
+
+
 def test_takes_of_a_test_recording_stay_out_of_training_by_name_or_by_sound(corpus, train):
     for folder in corpus:
         wave, rate = soundfile.read(folder / "demo_005.flac")

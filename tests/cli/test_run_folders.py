@@ -6,6 +6,8 @@ import shutil
 import pytest
 from product import DEMO, QUICK, hmmvc, outputs, refusal
 
+from hmmvc_core.storage.origins import origins_in, replaced_kinds
+
 
 @pytest.fixture
 def run(trained, tmp_path):
@@ -26,6 +28,23 @@ def test_another_experiments_folder_is_refused_without_overwrite(run, speakers):
     assert outputs(run) == before
     hmmvc(*backwards, "--overwrite")
     assert outputs(run)["model.h5"] != before["model.h5"]
+
+
+def test_two_speakers_who_read_the_same_texts_are_two_experiments():
+    def origins(recording):
+        config = {"conversion": None, "voice": {"audio": "me"}}
+        return origins_in({"config": config, "inputs": {"me/1.txt": "a", "me/1.WAV": recording}})
+
+    assert replaced_kinds(origins("b"), origins("c")) == ["voice"]
+    assert replaced_kinds(origins("b"), origins("b")) == []
+
+
+def test_clean_after_a_dry_run_keeps_what_the_outputs_came_from(run, speakers, tmp_path):
+    config, before = tmp_path / "other.yaml", sorted(run.glob(".hmmvc/*/*.h5"))
+    config.write_text(f"conversion: {{source: {speakers[0]}, target: {speakers[1]}, test: 3}}")
+    hmmvc("run", config, "-o", run, "--", "-n", "-p")
+    hmmvc("clean", run)
+    assert sorted(run.glob(".hmmvc/*/*.h5")) == before
 
 
 def test_an_edited_output_is_noticed_and_kept(run, speakers):

@@ -7,6 +7,7 @@ from hmmvc_core.installation import PACKAGE
 from hmmvc_core.pipeline.installation import WORKFLOW
 from hmmvc_core.plan import fingerprints
 
+VOICE_RULES = {"features", "labels", "monophones", "cluster", "refine", "align_speaker", "adapt"}
 CODE = """
 def scaled(x, problems):
     'Twice as much.'
@@ -57,4 +58,37 @@ def test_a_new_conversion_method_changes_no_other_jobs_code(tmp_path, monkeypatc
         file.write("EDITED = True")
     changed = {rule for rule, code in hashes().items() if code != before[rule]}
     assert "align" in changed
-    assert not changed & {"features", "labels", "monophones", "cluster"}
+    assert not changed & VOICE_RULES
+
+
+@pytest.mark.parametrize("edited", ["evaluation/results.py", "report/render.py", "pretrained.py"])
+def test_training_does_not_depend_on_scores_pages_or_pretrained_models(edited, tmp_path):
+    manifest = Manifest(tmp_path / "manifest.json")
+    code = fingerprints.Fingerprints(WORKFLOW / "scripts", manifest)
+    for rule in (*VOICE_RULES, "align", "pair", "hmm"):
+        code.of_rule(rule)
+    assert "code" in manifest.facts(PACKAGE / "speech/features.py")
+    assert "code" not in manifest.facts(PACKAGE / edited)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from .helper import GAIN",
+        "from . import helper",
+        "import own_methods.helper",
+        "def gain():\n    from own_methods import helper",
+    ],
+)
+def test_a_plug_ins_hash_covers_its_own_modules_however_it_imports_them(
+    line, tmp_path, monkeypatch
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (package := tmp_path / "own_methods").mkdir()
+    (package / "__init__.py").touch()
+    (package / "method.py").write_text(f"import json, numpy\n{line}")
+    manifest, hashes = Manifest(tmp_path / "manifest.json"), set()
+    for gain in (1, 30):
+        (package / "helper.py").write_text(f"GAIN = {gain}")
+        hashes.add(fingerprints.Fingerprints(tmp_path / "no", manifest).of(package / "method.py"))
+    assert len(hashes) == 2

@@ -7,12 +7,8 @@ from hmmvc_core.corpus.names import only
 from hmmvc_core.evaluation.results import Scoresheet
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.pipeline.stages import scoring
-from hmmvc_core.pipeline.stages.records import (
-    Scored,
-    Speech,
-    read_features,
-    read_format,
-)
+from hmmvc_core.pipeline.stages.records import Speech, read_features, read_format
+from hmmvc_core.pipeline.stages.scoring import Scored
 from hmmvc_core.storage import store
 
 

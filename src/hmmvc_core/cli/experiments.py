@@ -108,7 +108,8 @@ def clean(folder: Path) -> None:
         )
     click.get_current_context().call_on_close(locked(folder).release)
     experiment = Experiment.saved(folder)
-    click.echo(f"Freed {experiment.work.keep_only(experiment.plan) / 1e6:.1f} MB.")
+    used = {*experiment.plan, *experiment.work.published()}  # The last plan may be a dry run's.
+    click.echo(f"Freed {experiment.work.keep_only(used) / 1e6:.1f} MB.")
 
 
 def _run_section(command: Any, output: Path, cores: int | None, **given: Any) -> None:

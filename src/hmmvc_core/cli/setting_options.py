@@ -22,10 +22,8 @@ class SectionCommand(click.Command):
         return [*own, *(option for _, option in self._options), help_option]
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        lists = {option.opts[0] for _, option in self._options if option.multiple}
-        # In `--states 8 SOURCE TARGET` the arguments end the list; once they are given, none can.
-        arguments_first = bool(args) and not args[0].startswith("-")
-        return super().parse_args(ctx, list(_spelt_out(args, lists, arguments_first)))
+        lists = {option.opts[0]: option for _, option in self._options if option.multiple}
+        return super().parse_args(ctx, list(_spelt_out(args, lists)))
 
     def config(self, given: dict[str, Any]) -> dict[str, Any]:
         """The config that the given arguments and options stand for."""
@@ -66,9 +64,7 @@ def _option(name: str, field: Any) -> click.Option:
         return click.Option([spelling], is_flag=True, default=None, help=field.description)
     example = default if default is not None else field.examples[0]
     example = example[0] if isinstance(example, list) else example
-    kind = {int: "N", float: "X"}.get(
-        type(example), "PATH" if "AfterValidator" in repr(field) and not default else "NAME"
-    )
+    kind = {int: "N", float: "X"}.get(type(example), name.upper())
     return click.Option(
         [flag],
         multiple=is_list,
@@ -77,12 +73,21 @@ def _option(name: str, field: Any) -> click.Option:
     )
 
 
-def _spelt_out(words: list[str], lists: set[str], arguments_first: bool) -> Iterator[str]:
+def _spelt_out(words: list[str], lists: dict[str, click.Option]) -> Iterator[str]:
     """The words, with a list's option repeated before each of its values."""
-    option = None
+    option, arguments_first = None, not any(word.startswith("-") for word in words[:2])
     for before, word in zip(["", *words], words, strict=False):
         if word.startswith("-") and not word[1:2].isdigit():
-            option = word if word in lists else None
-        elif option and before != option and (arguments_first or not Path(word).exists()):
-            yield option
+            option = lists.get(word)
+        elif option and before != option.opts[0] and (arguments_first or _is_value(word, option)):
+            yield option.opts[0]
         yield word
+
+
+def _is_value(word: str, option: click.Option) -> bool:
+    """Whether a word goes on with a list. In `--states 8 SOURCE TARGET`, the folders end it."""
+    from hmmvc_core.mapping.methods import METHODS
+
+    named = METHODS if option.name == "method" else str(option.metavar).rstrip(".").split("|")
+    is_number = option.metavar in ("N...", "X...") and word.replace(".", "").lstrip("-").isdigit()
+    return word in named or is_number or not Path(word).exists()

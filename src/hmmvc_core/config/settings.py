@@ -44,6 +44,7 @@ def _hub_name_or_folder(given: str, info: ValidationInfo) -> str:
     return folder if Path(folder).is_dir() else given
 
 
+Pretrained = Annotated[str, Field(min_length=1), AfterValidator(_hub_name_or_folder)]
 Rivals = Annotated[Many[Annotated[str, AfterValidator(_named_path)]], Field(max_length=100)]
 
 
@@ -68,12 +69,8 @@ class ConversionGrid(Section):
     unpaired: Sweep[bool] = setting(
         [False], "Train as if no two recordings were the same sentence.", param="stems"
     )
-    encoder: Sweep[Annotated[str, Field(min_length=1), AfterValidator(_hub_name_or_folder)]] = (
-        setting(
-            [DEFAULT_ENCODER],
-            "The pretrained model of match: a hub name, or a folder.",
-            param="encoder",
-        )
+    encoder: Sweep[Pretrained] = setting(
+        [DEFAULT_ENCODER], "The pretrained model of match: a hub name or a folder.", param="encoder"
     )
     seed: Sweep[Annotated[int, Field(ge=0, lt=2**32)]] = setting(
         [0], "For the random start.", param="training"
@@ -225,7 +222,7 @@ class Config(Section):
     judges: bool = setting(
         False, "Add pretrained models' predictions of word errors, similarity and naturalness."
     )
-    recogniser: str | None = setting(
+    recogniser: Pretrained | None = setting(
         None,
         "Count word errors by this model, with or without judges.",
         example="openai/whisper-base",

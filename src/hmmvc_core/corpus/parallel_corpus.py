@@ -98,6 +98,8 @@ def _survey(
         )
     source_name, target_name = distinct([_name(pair.source), _name(pair.target)])
     remarks = [] if pair.source else [_NO_SOURCE]
+    # Counted first, since `train` takes the first N even if some of them are then left out.
+    available = max(len(only(files, split.train)) for files in (sources, targets))
     split = inputs.fit_for_training(split, {source_name: sources, target_name: targets}, remarks)
     split = Split(split.train, split.test if pair.source else [])
     transcripts = inputs.held_out_texts(
@@ -127,7 +129,7 @@ def _survey(
         remarks=remarks,
     )
     if not inputs.problems:
-        _check_enough(corpus, sweep)
+        _check_enough(corpus, sweep, available)
     return corpus
 
 
@@ -196,14 +198,13 @@ def _split(
     return replace(split, train=sorted(split.train, key=lambda stem: stem not in paired))
 
 
-def _check_enough(corpus: ConversionCorpus, sweep: Sequence[Point]) -> None:
+def _check_enough(corpus: ConversionCorpus, sweep: Sequence[Point], left: int) -> None:
     sources, targets = corpus.training()
     needs_source = any(find_method(point["method"]).needs_source for point in sweep)
     if not targets or (needs_source and not sources):
         name = corpus.source_name if targets else corpus.target_name
         raise InputError(f"test: holding out leaves none of {name} to train on. Ask for fewer.")
-    most, left = max(point["train"] or 0 for point in sweep), max(len(sources), len(targets))
-    if most > left:
+    if (most := max(point["train"] or 0 for point in sweep)) > left:
         held = len(corpus.split.test)
         raise InputError(
             f"train: cannot train on {most} utterances, since only {left} of {left + held} are "

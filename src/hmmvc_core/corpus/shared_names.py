@@ -16,18 +16,19 @@ class SharedNames:
         settings = config.model_dump(exclude={"workers", "output", "overwrite"})
         paths = list(dict.fromkeys(_paths_in(settings)))
         self._names = dict(zip(paths, distinct([Path(path).name for path in paths]), strict=True))
-        self.config: dict[str, Any] = self._shortened(settings)
+        self.config: dict[str, Any] = self.shortened(settings)
 
     def of(self, path: str) -> str:
         """The name of a path in the config, or of a file below one."""
         place = next(p for p in (Path(path), *Path(path).parents) if str(p) in self._names)
         return (self._names[str(place)] / Path(path).relative_to(place)).as_posix()
 
-    def _shortened(self, value: Any) -> Any:
+    def shortened(self, value: Any) -> Any:
+        """A part of the config, with names in place of its paths."""
         if isinstance(value, dict):
-            return {key: self._shortened(item) for key, item in value.items()}
+            return {key: self.shortened(item) for key, item in value.items()}
         if isinstance(value, list):
-            return list(map(self._shortened, value))
+            return list(map(self.shortened, value))
         path = next(_paths_in(value), None)
         return value.removesuffix(path) + self._names[path] if path else value
 

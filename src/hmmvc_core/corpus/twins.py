@@ -1,6 +1,7 @@
 """Finding copies and takes of one recording, which must not straddle the split."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,6 +13,7 @@ from hmmvc_core.corpus.names import without_take
 _POINTS = 96
 _SAME_SECONDS = 0.1  # Lossy codecs pad a recording by up to this much.
 _SAME_CORRELATION = 0.95
+_MOST_TAKES = 8
 
 
 def contour(wave: Floats) -> str:
@@ -24,12 +26,7 @@ def contour(wave: Floats) -> str:
 
 def twins(training: Files, tested: Files) -> set[str]:
     """The training stems that are named as takes of a tested one, or that sound like one."""
-    takes = {_recording(*item): item[1].path for item in tested.items()}
-    named = {
-        stem
-        for stem, file in training.items()
-        if takes.get(_recording(stem, file), file.path) != file.path
-    }
+    named = _named_takes(training, tested)
     if not (training and tested):
         return named
     (ours, our_seconds), (theirs, their_seconds) = map(_shapes, (training, tested))
@@ -37,6 +34,21 @@ def twins(training: Files, tested: Files) -> set[str]:
     alike = (as_long & (ours @ theirs.T > _SAME_CORRELATION)).any(axis=1)
     return named | {
         stem for stem, is_twin in zip(training, np.ravel(alike), strict=True) if is_twin
+    }
+
+
+def _named_takes(training: Files, tested: Files) -> set[str]:
+    files = training | tested
+    names = {(_recording(stem, file), file.path) for stem, file in files.items()}
+    counts = Counter(name for name, _ in names)
+    # Where many files share a name, as `talk1 (1)` to `talk1 (40)` do, the marks number sentences.
+    most = min(_MOST_TAKES, len(names) - 1)
+    takes = {_recording(stem, file): file.path for stem, file in tested.items()}
+    return {
+        stem
+        for stem, file in training.items()
+        if takes.get(name := _recording(stem, file), file.path) != file.path
+        and counts[name] <= most
     }
 
 

@@ -10,8 +10,6 @@ from hmmvc_core.corpus.survey import Survey, piece_of
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.speech import cutting
 
-_RULES = cutting.LONGEST_UNCUT_S, cutting.UTTERANCE_S
-
 
 def is_long(file: InputFile) -> bool:
     """Whether a file is a recording that training would cut, unless it has a partner."""
@@ -29,7 +27,7 @@ def in_utterances(survey: Survey, files: Files, taken: list[str]) -> Files:
 
 
 def _pieces(survey: Survey, file: InputFile) -> list[InputFile]:
-    found = survey.remembered(Path(file.path), "utterances", _RULES, partial(_cut, file))
+    found = survey.remembered(Path(file.path), "utterances", (), partial(_cut, file), __name__)
     return [InputFile(**piece) for piece in found]
 
 

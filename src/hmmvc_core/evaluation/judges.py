@@ -53,6 +53,7 @@ def identity(judge: str, recogniser: str = DEFAULT_MODEL) -> dict[str, str | int
     require_extra([judge])
     models = {"wer": recogniser, "similarity": "Resemblyzer", "predicted_mos": "Distill-MOS"}
     versions = {library: version(library) for library in _LIBRARIES[judge]}
+    versions |= {"files": pretrained.folder_version(recogniser)} if judge == "wer" else {}
     return {"model": models[judge], "revision": _REVISION, **versions}
 
 

@@ -13,7 +13,7 @@ from hmmvc_core.plan.planner import Planner
 from hmmvc_core.storage.ledger import Ledger
 from hmmvc_core.storage.origins import origins_in, replaced_kinds
 
-_AUDIO_FOLDERS = "converted", "synthesized", "exported", "systems", "voice", "tables", "figures"
+_OUTPUT_FOLDERS = "converted", "synthesized", "exported", "systems", "voice", "tables", "figures"
 
 
 def plan_outputs(planner: Planner, files: Iterable[InputFile], ledger: Ledger) -> None:
@@ -51,8 +51,9 @@ def check_outside_inputs(folder: Path, config: Config) -> None:
     named = [config.voice.audio, config.voice.labels] if config.voice else []
     for pair in config.conversion.pairs if config.conversion else []:
         named += [pair.source, pair.target, *(named_folder(rival)[1] for rival in pair.compare)]
-    links = [path for path in folder.glob("[sv]*/**/*") if path.is_symlink()]
-    written = [path.resolve() for path in (*(folder / name for name in _AUDIO_FOLDERS), *links)]
+    ours = [folder / name for name in _OUTPUT_FOLDERS]
+    links = [path for place in ours for path in place.rglob("*") if path.is_symlink()]
+    written = [path.resolve() for path in (*ours, *links)]
     for path in map(Path, filter(None, named)):
         if folder.is_relative_to(path):
             raise InputError(

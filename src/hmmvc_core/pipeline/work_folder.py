@@ -57,6 +57,14 @@ class WorkFolder:
                 kept.add(name)
         self.keep_only({name for name in kept if name == goal or not name.startswith("publish/")})
 
+    def published(self) -> list[str]:
+        """The names of the jobs that the files in the run's folder came from."""
+        sources = self.read("sources.json")
+        names = dict.fromkeys(name for name in self.finished() if name.startswith("publish/"))
+        for name in reversed(sources):  # A job was entered after those that it needs.
+            names |= dict.fromkeys(sources[name][1] if name in names else [])
+        return list(names)
+
     def keep_only(self, names: Collection[str]) -> int:
         """Delete the files of all other jobs, and what kills left. Return the bytes freed."""
         files = [

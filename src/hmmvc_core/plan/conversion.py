@@ -11,10 +11,9 @@ from hmmvc_core.config.settings import Config, Conversion, ConversionGrid
 from hmmvc_core.corpus.names import distinct, only
 from hmmvc_core.corpus.parallel_corpus import ConversionCorpus
 from hmmvc_core.errors import InputError
-from hmmvc_core.hashes import digest
 from hmmvc_core.mapping.encoder import require_extra
 from hmmvc_core.mapping.methods import ANY_SPEAKER_METHOD, SETTINGS, Method, find_method
-from hmmvc_core.plan.evaluation import Evaluation, Inputs, System
+from hmmvc_core.plan.evaluation import ByRole, Evaluation, System
 from hmmvc_core.plan.job import Job
 from hmmvc_core.plan.planner import (
     Planner,
@@ -24,6 +23,7 @@ from hmmvc_core.plan.planner import (
     varied,
 )
 from hmmvc_core.plan.report import plan_report
+from hmmvc_core.pretrained import folder_version
 from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis
 
 
@@ -71,11 +71,9 @@ def _encoder(given: str) -> dict[str, Any]:
     """The params that name an encoder. A model records the name, so it hides the home folder."""
     if not (folder := Path(given)).is_absolute():
         return {"encoder": given}
-    statuses = [(path.name, path.stat()) for path in sorted(folder.iterdir()) if path.is_file()]
-    version = digest([(name, status.st_size, status.st_mtime_ns) for name, status in statuses])
     if folder.is_relative_to(Path.home()):
         folder = "~" / folder.relative_to(Path.home())
-    return {"encoder": str(folder), "encoder_version": version}
+    return {"encoder": str(folder), "encoder_version": folder_version(given)}
 
 
 def _shown(point: Point) -> Point:
@@ -141,7 +139,7 @@ class _SpeakersPlan:
         sides = [sources, targets] if find_method(point["method"]).needs_source else [targets]
         return Analysis() if self.corpus.format else analysis_for(point, *sides)
 
-    def _analyse(self, voice: Analysis) -> tuple[Inputs, Inputs]:
+    def _analyse(self, voice: Analysis) -> tuple[ByRole, ByRole]:
         """The shards of the training set and of the test set, by role."""
         corpus, evaluation, as_source = self.corpus, self.evaluation, voice.for_source()
 
@@ -185,7 +183,7 @@ class _SpeakersPlan:
             if method.shares_hmm:
                 title = f"Train the HMM of {self._described(point, 'training')}"
                 data["hmm"] = [planner.add("hmm", title, inputs=data, training=training)]
-            how = {"training": training, "features": corpus.format}
+            how = {"training": training, "features": corpus.format, "memorises": method.memorises}
             model = [add("fit", f"Fit {name}", inputs=data, **how)]
         else:
             how = {"files": targets, **_encoder(point["encoder"])}
@@ -207,7 +205,7 @@ class _SpeakersPlan:
         others = only(_shown(point), (axis for axis in self.varied if axis != "train"))
         return System(name=name, settings=settings | others, jobs=jobs)
 
-    def _pairing(self, point: Point, data: Inputs, sources: list[str], targets: list[str]) -> Job:
+    def _pairing(self, point: Point, data: ByRole, sources: list[str], targets: list[str]) -> Job:
         """Align the pairs, and leave the rest to be paired frame by frame."""
         described, pairs = self._described(point, "warping"), []
         named = [] if point["unpaired"] else list(only(dict.fromkeys(targets), sources))

@@ -15,7 +15,7 @@ from hmmvc_core.speech.features import SCORING, Analysis
 _BASELINE_SENTENCES = 8  # Without judges, these show the gap, and more would only cost time.
 _SAMPLE_SENTENCES = 50
 
-Inputs = dict[str, list[Job]]  # By role.
+ByRole = dict[str, list[Job]]  # Jobs, by the name of the input that they serve as.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class System:
     name: str
     role: Role = "system"
     settings: dict[str, Any]
-    jobs: Inputs  # By the name of the report's input, such as `models`, `speech` or `scores`.
+    jobs: ByRole  # By the name of the report's input, such as `models`, `speech` or `scores`.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +47,7 @@ class Evaluation:
         recipe = {"format": self.format} if self.format else {"analysis": analysis}
         return self.planner.features(title, self.references, **recipe)
 
-    def of(self, system: str, speech: list[Job], **features: list[Job]) -> Inputs:
+    def of(self, system: str, speech: list[Job], **features: list[Job]) -> ByRole:
         """Score and judge a system's speech. `features` are the score rule's other inputs."""
         planner, config = self.planner, self.planner.config
         reference = self.analysed_references() or self._analysed_sample()

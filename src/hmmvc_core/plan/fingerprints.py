@@ -2,7 +2,8 @@
 
 import ast
 import hashlib
-import sys
+import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 
 from hmmvc_core.corpus.survey import Manifest
@@ -11,6 +12,7 @@ from hmmvc_core.installation import LIBRARIES, PACKAGE, versions
 
 # These move data, word messages or list the methods, so no result depends on them.
 _PLUMBING = "errors", "files", "installation", "mapping.methods", "storage.migrations", "workers"
+_STANDARD_LIBRARY, _SITES = sysconfig.get_path("stdlib"), ("site-packages", "dist-packages")
 
 
 class Fingerprints:
@@ -39,7 +41,7 @@ class Fingerprints:
                     pages = source.parent.glob("templates/[!.]*")
                     hashes |= {code, *(self._manifest.sha256(page) for page in pages)}
                     is_ours = source.is_relative_to(PACKAGE) or source.parent == self._scripts
-                    waiting += imported if is_ours else _with_own_files(imported)
+                    waiting += imported if is_ours else [_resolved(n, source) for n in imported]
         libraries = LIBRARIES.keys() & {str(name).partition(".")[0] for name in seen}
         return digest(sorted(hashes), [versions().get(LIBRARIES[n]) for n in sorted(libraries)])
 
@@ -59,8 +61,10 @@ def summary(source: Path) -> tuple[str, list[str]]:
             return
         if isinstance(node, ast.Import):
             imported.extend(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            imported.extend([node.module, *(f"{node.module}.{a.name}" for a in node.names)])
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            start = f"{module}." if node.module else module
+            imported.extend([module, *(start + alias.name for alias in node.names)])
         words.append(type(node).__name__)
         in_message = in_message or _is_message(node)
         for _, value in ast.iter_fields(node):
@@ -87,19 +91,27 @@ def _is_message(node: ast.AST) -> bool:
     )
 
 
-def _with_own_files(modules: list[str]) -> list[str | Path]:
-    """A plug-in's imports, with the files of those that are the user's and not a library's."""
-    files = (getattr(sys.modules.get(module), "__file__", None) or "" for module in modules)
-    libraries = sys.prefix, sys.base_prefix, str(PACKAGE.parent)
-    return [
-        *modules,
-        *(Path(f) for f in files if f.endswith(".py") and not f.startswith(libraries)),
-    ]
+def _resolved(module: str, importer: Path) -> str | Path:
+    """A module that a plug-in imports: its file if it is the user's own, and else its name."""
+    top, *rest = (name := module.lstrip(".")).split(".")
+    if level := len(module) - len(name):
+        return _file_of(importer.parents[level - 1].joinpath(top, *rest)) or module
+    spec = find_spec(top) if top not in (PACKAGE.name, "__main__") else None
+    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    for root in (Path(place.removesuffix(".py")) for place in places if place):
+        is_library = root.is_relative_to(_STANDARD_LIBRARY) or root.parent.name in _SITES
+        if importer.is_relative_to(root) or not is_library:
+            return _file_of(root.joinpath(*rest)) or module
+    return module
 
 
 def _source_of(module: str) -> Path | None:
     package, _, rest = module.partition(".")
     if package != PACKAGE.name or rest.startswith(_PLUMBING):
         return None
-    path = PACKAGE.joinpath(*rest.split("."))
-    return next(filter(Path.is_file, [path.with_suffix(".py"), path / "__init__.py"]), None)
+    return _file_of(PACKAGE.joinpath(*rest.split(".")))
+
+
+def _file_of(module: Path) -> Path | None:
+    """The source of a module or a package, given its path without an ending."""
+    return next(filter(Path.is_file, [module / "__init__.py", Path(f"{module}.py")]), None)

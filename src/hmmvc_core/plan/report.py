@@ -41,7 +41,7 @@ def plan_report(
         for each in test_sets
     }
     judges = (job.params["judge"] for _, job in inputs.get("judgements", {}).values())
-    page["judges"] = {judge["name"]: judge["model"] for judge in judges}
+    page["judges"] = {j["name"]: planner.shared_names.shortened(j["model"]) for j in judges}
     return planner.add(
         rule,
         title,

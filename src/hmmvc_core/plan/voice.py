@@ -11,7 +11,7 @@ from hmmvc_core.corpus.base_voice import BASE
 from hmmvc_core.corpus.label_files import QUESTIONS
 from hmmvc_core.corpus.labelled_corpus import LabelledCorpus
 from hmmvc_core.corpus.names import distinct, only
-from hmmvc_core.plan.evaluation import Evaluation, Inputs, System
+from hmmvc_core.plan.evaluation import ByRole, Evaluation, System
 from hmmvc_core.plan.job import Job
 from hmmvc_core.plan.planner import (
     Planner,
@@ -77,7 +77,7 @@ def plan_voice(planner: Planner, corpus: LabelledCorpus, sweep: list[Point]) -> 
     )
 
 
-def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: Point) -> Inputs:
+def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: Point) -> ByRole:
     """One system's jobs, by what they make."""
     planner = evaluation.planner
     name, train, test = corpus.name, corpus.split.train[: point["train"]], corpus.split.test
@@ -127,8 +127,8 @@ def _system(evaluation: Evaluation, corpus: LabelledCorpus, system: str, point: 
 
 
 def _training(
-    planner: Planner, corpus: LabelledCorpus, system: str, point: Point, data: Inputs, text: Point
-) -> tuple[Inputs, Job]:
+    planner: Planner, corpus: LabelledCorpus, system: str, point: Point, data: ByRole, text: Point
+) -> tuple[ByRole, Job]:
     """The job that first aligns the corpus, by its role, and the job that saves the voice."""
     if corpus.base:
         files, title = {BASE: corpus.base.file}, f"Align {corpus.name} under the base voice"

@@ -3,17 +3,21 @@
 from pathlib import PurePath
 from typing import Any
 
+from hmmvc_core.speech.audio import AUDIO_SUFFIXES
+
 Origin = dict[str, list[str]]  # For each speaker's role, the starts of its recordings' hashes.
 Origins = dict[str, list[Origin]]  # For "converter" and "voice", one for each set of speakers.
 
 
 def origins_in(record: dict[str, Any]) -> Origins:
     """The origins of the run whose run.json holds this record."""
-    files = {PurePath(path).parts: sha256[:12] for path, sha256 in record["inputs"].items()}
+    files = {PurePath(path): sha256[:12] for path, sha256 in record["inputs"].items()}
 
     def hashes(folder: str) -> list[str]:
-        start = PurePath(folder).parts
-        return [sha256 for parts, sha256 in files.items() if parts[: len(start)] == start]
+        paths = [path for path in files if path.is_relative_to(folder)]
+        # Two speakers may read the same texts. A folder without audio holds features.
+        recordings = [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]
+        return [files[path] for path in recordings or paths]
 
     conversion, voice = record["config"]["conversion"], record["config"]["voice"]
     pairs = (conversion["speakers"] or [conversion]) if conversion else []

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.corpus.feature_files import FeatureFormat
-from hmmvc_core.evaluation.results import Scoresheet
 from hmmvc_core.speech.audio import Audio, read_audio
 from hmmvc_core.speech.bandwidth import evened
 from hmmvc_core.speech.features import Analysis, Features
@@ -130,11 +129,3 @@ class Speech(Bundle):
     def audio(self, stem: str, rate: int | None = None) -> Audio:
         """An utterance's waveform, as listeners get it."""
         return read_audio(io.BytesIO(self.contents[f"{stem}.wav"].tobytes()), rate)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scored:
-    """A system's scores, with remarks on the utterances that were left out."""
-
-    sheet: Scoresheet
-    remarks: tuple[str, ...] = ()

@@ -11,7 +11,8 @@ from hmmvc_core.config.reading import as_yaml
 from hmmvc_core.corpus.names import only
 from hmmvc_core.evaluation.results import Result, Scoresheet
 from hmmvc_core.installation import versions
-from hmmvc_core.pipeline.stages.records import Bundle, Scored, Speech
+from hmmvc_core.pipeline.stages.records import Bundle, Speech
+from hmmvc_core.pipeline.stages.scoring import Scored
 from hmmvc_core.report.contents import Contents, Excerpt
 from hmmvc_core.report.render import render
 from hmmvc_core.speech.audio import Audio

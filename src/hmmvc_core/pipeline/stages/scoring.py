@@ -1,7 +1,7 @@
 """A system's output as scoresheets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -32,6 +32,14 @@ _ON_AUDIO = {
     "f0_correlation": "f0_correlation",
     "vuv_error": "vuv_error",
 }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scored:
+    """A system's scores, with remarks on the utterances that were left out."""
+
+    sheet: Scoresheet
+    remarks: tuple[str, ...] = ()
 
 
 def on_features(speech: Speech, targets: Mapping[str, Features], mapper: Mapper) -> Scoresheet:
