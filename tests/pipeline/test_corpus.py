@@ -54,6 +54,12 @@ def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
     assert match_stems(stems[:2], ["01"]) == {}
 
 
+def test_one_folders_files_find_their_partners_among_many_folders(tmp_path):
+    targets = {f"{chapter}/01": tmp_path / chapter / "01.flac" for chapter in ("ch1", "ch2")}
+    assert match_stems({"01": tmp_path / "out/ch2/01.wav"}, targets) == {"01": "ch2/01"}
+    assert match_stems({"01": tmp_path / "out/01.wav"}, targets) == {}
+
+
 def test_the_takes_of_a_recording_share_its_text():
     stems = ["p225_001_mic1", "p225_001_mic2", "p225_002", "take_1"]
     assert match_texts(stems, ["p225_001", "p225_002", "take"]) == {

@@ -132,8 +132,18 @@ def without_take(stem: str) -> str:
 
 
 def _tails(stems: Collection[str], depth: int) -> dict[str, str]:
-    """The stems by their last `depth` parts, where those are unique."""
-    tails = {stem: "/".join(stem.split("/")[-depth:]) for stem in stems}
+    """The stems by their last `depth` parts, where those are unique.
+
+    Stems that come with their paths count with their folders: alone, `ch2/01.wav` has the stem
+    `01`, and yet it is the partner of `ch2/01`.
+    """
+
+    def parts(stem: str) -> list[str]:
+        if depth > 1 and isinstance(stems, Mapping) and isinstance(path := stems[stem], Path):
+            return [*map(_spelt_alike, path.parent.parts), stem.rpartition("/")[2]]
+        return stem.split("/")
+
+    tails = {stem: "/".join(parts(stem)[-depth:]) for stem in stems}
     counts = Counter(tails.values())
     return {tail: stem for stem, tail in tails.items() if counts[tail] == 1}
 
