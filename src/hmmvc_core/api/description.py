@@ -39,7 +39,7 @@ def _converter(fields: Node, provenance: Mapping[str, Any]) -> dict[str, Any]:
 def _voice(fields: Node, provenance: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "reads": f"{provenance['language']} text" if provenance["language"] else "HTS labels",
-        "generation": fields["generation"],
+        "refined": fields.get("refiner") is not None,
         "adapted": fields.get("transform") is not None,
         **_sound(fields["analysis"]),
     }
