@@ -123,3 +123,8 @@ def test_convert_and_score_agree_with_the_run(trained, tmp_path):
 
 def test_the_resamplers_edge_stays_out_of_scores():
     assert api.score(at(48_000), (WAVE, RATE)).mcd_db < 0.3
+
+
+def test_every_choice_of_rendering_is_an_option_of_convert():
+    options = hmmvc("convert", "--help").replace("-", "_")
+    assert [name for name in vars(api.Rendering()) if f"__{name}" not in options] == []

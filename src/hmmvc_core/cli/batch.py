@@ -102,10 +102,9 @@ class Destination:
         with OutputFolder.opened(path, overwrite=self._overwrite) as folder:
             written, problems = attempt_all(title, write, list(products), self.cores)
         self.problems += problems
-        if not self._is_file:
-            click.echo(f"Wrote {len(written)} file{'s' * (len(written) != 1)} to {path}")
-        elif written:
-            click.echo(f"Wrote {self._output}")
+        if written:
+            files = f"{len(written)} file{'s' * (len(written) > 1)} to {path}"
+            click.echo(f"Wrote {self._output if self._is_file else files}")
 
     def _check_outside(self, folder: Path) -> None:
         if self._output != STANDARD_STREAM and self._output.resolve().is_relative_to(

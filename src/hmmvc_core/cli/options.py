@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from hmmvc_core.conversion.rendering import RENDERERS
+
 PATH = click.Path(path_type=Path)
 
 Decorator = Callable[[Callable[..., Any]], Any]
@@ -32,6 +34,18 @@ rendering = together(
         "--pitch-shift", type=float, metavar="SEMITONES", help="Beyond the target's pitch."
     ),
     click.option("--target-tempo", is_flag=True, default=None, help="Speak at the target's rate."),
+    click.option(
+        "--keep-melody",
+        is_flag=True,
+        default=None,
+        help="Keep the recording's own notes, moved by whole octaves toward the target.",
+    ),
+    click.option(
+        "--renderer",
+        type=click.Choice(RENDERERS),
+        help="hybrid keeps what it can of the waveform; world is the vocoder.  "
+        "[default: the model's]",
+    ),
     click.option(
         "--differential",
         is_flag=True,
