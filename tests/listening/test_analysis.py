@@ -62,6 +62,7 @@ def test_files_as_listeners_really_return_them(key, tmp_path):
     make_up(folder / "edited.json", key, 5, answers=dict.fromkeys(key.trials_of(5), 6))
     make_up(folder / "renumbered.json", key, 6, answers=dict.fromkeys(key.trials_of(5), 3))
     (folder / "cut.json").write_text('{"test": "')
+    (folder / "pasted.txt").write_text((folder / "1 final.json").read_text() + "\n\nRegards, Ann")
     (folder / "list.json").write_text("[]")
 
     sheets, remarks = read_sheets([folder, folder / "1 final.json"], key)
@@ -72,7 +73,9 @@ def test_files_as_listeners_really_return_them(key, tmp_path):
         "partial.json.txt: it answers only 3 of 6",
         "empty.json: it holds no answers",
         "foreign.json: it belongs to another test",
-        "not results files: in/cut.json, in/edited.json, in/list.json.",
+        "not results files: in/cut.json, in/list.json.",
+        "edited.json: it was changed after it was saved, at “naturalness-",
+        "pasted.txt: it was changed after it was saved, at line 3",
         "renumbered.json: it answers questions that listener 6 was not asked",
         "These hold made-up answers",
         "2 sessions used listener number 1",

@@ -5,6 +5,7 @@ import pyloudnorm
 import pytest
 import soundfile
 from listening.tones import build, record
+from product import hmmvc
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.listening.design import Key, choose_sentences, latin_square
@@ -110,3 +111,10 @@ def test_unusable_folders_are_named(tmp_path):
         build(tmp_path / "test", source, record(tmp_path / "other", prefix="x"))
     with pytest.raises(InputError, match="absent: there is no such folder"):
         build(tmp_path / "test", source, tmp_path / "absent")
+
+
+@pytest.mark.parametrize(("n_sentences", "is_warned"), [(2, True), (3, False)])
+def test_fewer_sentences_than_systems_are_pointed_out(n_sentences, is_warned, tmp_path):
+    folders = [record(tmp_path / f"{hz}", n_sentences, hz=hz) for hz in (200, 300, 400)]
+    printed = hmmvc("listen", "build", *folders, "-o", tmp_path / "test")
+    assert ("no listener rates all 3" in printed) == is_warned

@@ -16,7 +16,7 @@ from hmmvc_core.listening.design import Key
 NAME = AWKWARD.replace("/", "")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def page(tmp_path_factory):
     """Two questions of naturalness, and then two of similarity."""
     folder = tmp_path_factory.mktemp("listening")
@@ -166,11 +166,17 @@ def test_an_outdated_file_is_pointed_out_and_a_trial_run_can_be_erased(tab, page
     answer(tab, 3, 3, 3, 3)
     trial_run = json.loads(tab.download("#save").read_bytes())
     tab.click("#back")
-    answer(tab, 4)
+    room = tab.of("main", "e.clientHeight")
+    rate(tab, 4)
+    assert "Save again" in tab.text("#hint")
+    assert tab.of("main", "e.clientHeight") == room  # No message covers the scale.
+    tab.click("#next")
     tab.reload()
     assert "out of date" in tab.text("#saved")
 
+    _, height = tab.centre("#again")
     tab.click("#again")
+    assert tab.of("#erase", "e.getBoundingClientRect().bottom")[0] < height
     tab.click("#erase")
     answer(tab, 1)
     sheet = json.loads(tab.download("#save-partial").read_bytes())

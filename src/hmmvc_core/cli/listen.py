@@ -46,6 +46,12 @@ def build(
         f"from 1; any multiple of {len(key.lists)} is balanced.\n"
         f"Give them {click.format_filename(output / PAGE_FOLDER)}, and keep {KEY_FILE} to yourself."
     )
+    if (n_sentences := len({trial.sentence for trial in key.lists[0]})) < len(key.systems):
+        click.echo(
+            f"Warning: the systems share only {counted(n_sentences, 'sentence')}, so no listener "
+            f"rates all {len(key.systems)} on one question. Name fewer, or add sentences.",
+            err=True,
+        )
 
 
 @listen.command()

@@ -110,10 +110,14 @@ def _is_seen(path: Path) -> bool:
 def _read_sheet(name: str, content: bytes, key: Key) -> Sheet:
     try:
         saved = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        raise _NotResultsError from error
-    if not _FORMAT.is_valid(saved):
-        raise _NotResultsError
+        _FORMAT.validate(saved)
+    except (ValueError, RecursionError, jsonschema.ValidationError) as error:
+        if key.test.encode() not in content:
+            raise _NotResultsError from error
+        raise InputError(
+            f"{name}: it was changed after it was saved{_place(error)}. Ask for the file as the "
+            "browser saved it."
+        ) from error
     if saved["test"] != key.test:
         raise InputError(f"{name}: it belongs to another test.")
     listener = int(saved["listener"])
@@ -127,8 +131,16 @@ def _read_sheet(name: str, content: bytes, key: Key) -> Sheet:
         listener=listener,
         revision=saved["revision"],
         made_up=saved["made_up"],
-        answers=saved["answers"],
+        answers={trial: int(score) for trial, score in saved["answers"].items()},
     )
+
+
+def _place(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f", at line {error.lineno}"
+    if isinstance(error, jsonschema.ValidationError) and error.path:
+        return f", at “{error.path[-1]}”"
+    return ""
 
 
 def _imbalances(sheets: Sequence[Sheet], key: Key) -> list[str]:

@@ -52,7 +52,9 @@ def plot(
     with _LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(5, height), layout="constrained")
-        draw(figure.add_subplot(title=warning))
+        if warning:
+            figure.suptitle(warning)
+        draw(figure.add_subplot())
         figure.savefig(svg, format="svg", metadata={"Date": None})
         figure.set_layout_engine("none")  # It is laid out already.
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})

@@ -166,8 +166,9 @@ function showTrial(trial) {
 function unlock() {
   const unheard = players.filter((player) => !player.classList.contains("heard"));
   const wanted = unheard.length > 1 ? "both clips" : `the ${unheard[0]?.textContent.toLowerCase()}`;
-  element("hint").textContent =
-    unheard.length ? `Play ${wanted} to the end, then choose.` : "Choose one.";
+  // A message of its own would cover the scale on a small phone.
+  const ready = isOutOfDate() ? "Choose one. Save again at the end." : "Choose one.";
+  element("hint").textContent = unheard.length ? `Play ${wanted} to the end, then choose.` : ready;
   element("scale").disabled = unheard.length > 0;
   element("next").disabled = !choices.some((choice) => choice.checked);
 }
@@ -229,7 +230,7 @@ element("scale").onchange = (event) => {
   sheet.made_up ||= Boolean(navigator.webdriver); // A program is driving this browser.
   if (!store()) return;
   unlock();
-  showSaved(isOutOfDate() ? savedStatus() : "");
+  showSaved("");
 };
 element("trial").onsubmit = (event) => {
   event.preventDefault();
