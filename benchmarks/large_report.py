@@ -1,4 +1,4 @@
-"""The size of a report on 200 systems, and how long browsers take to open it.
+"""The size of a report on 200 judged systems, and how long browsers take to open it.
 
 The clips are real speech. The scores are random numbers, since their values change neither figure.
 """
@@ -14,7 +14,7 @@ from measuring import ROOT, publish
 
 from hmmvc_core.evaluation.results import Result, Role, Setting
 from hmmvc_core.report.contents import Contents, Excerpt
-from hmmvc_core.report.metrics import JUDGED, METRICS
+from hmmvc_core.report.metrics import METRICS
 from hmmvc_core.report.render import render
 from hmmvc_core.report.study import Study
 from hmmvc_core.speech.audio import read_audio
@@ -29,17 +29,16 @@ _AFTER_FIRST_FRAME = """addEventListener("load", () =>
   requestAnimationFrame(() => setTimeout(() => window.shownAt = performance.now())))"""
 
 
-def sweep(data: Data, *, judged: bool) -> Contents:
+def sweep(data: Data) -> Contents:
     """Four methods, ten numbers of states and five training sizes; a rival, and both baselines."""
     rng = np.random.default_rng(0)
-    keys = [m.key for m in METRICS if m.key not in _NOT_OF_PAIRS and (judged or m not in JUDGED)]
+    keys = [m.key for m in METRICS if m.key not in _NOT_OF_PAIRS]
 
     def result(name: str, role: Role, **settings: Setting) -> Result:
         level = rng.uniform(5, 7)
         scores = {key: rng.normal(level, 0.3, N_SENTENCES) for key in keys}
-        if judged:
-            words = np.full(N_SENTENCES, 9.0)
-            scores |= {"word_errors": rng.binomial(9, 0.1, N_SENTENCES) * 1.0, "words": words}
+        words = np.full(N_SENTENCES, 9.0)
+        scores |= {"word_errors": rng.binomial(9, 0.1, N_SENTENCES) * 1.0, "words": words}
         return Result(
             name=name,
             role=role,
@@ -84,13 +83,11 @@ def seconds_to_open(page: Path, name: str) -> float:
 
 
 def main(data: Data) -> None:
-    rows = [["200 systems", "Page, MB", "CPU s to write", "Chromium, s", "Firefox, s"]]
-    for title, judged in [("Without the judges", False), ("With the judges", True)]:
-        start = time.process_time()
-        content = render(sweep(data, judged=judged))["report.html"]
-        cpu_s = time.process_time() - start
-        (folder := fresh("large-report")).mkdir()
-        (page := folder / "report.html").write_bytes(content)
-        opening = (f"{seconds_to_open(page, name):.1f}" for name in ("chromium", "firefox"))
-        rows.append([title, f"{len(content) / 1e6:.1f}", f"{cpu_s:.0f}", *opening])
-    publish("report.md", "large", rows)
+    start = time.process_time()
+    content = render(sweep(data))["report.html"]
+    cpu_s = time.process_time() - start
+    (folder := fresh("large-report")).mkdir()
+    (page := folder / "report.html").write_bytes(content)
+    opening = (f"{seconds_to_open(page, name):.1f}" for name in ("chromium", "firefox"))
+    header = ["Page, MB", "CPU s to write it", "Opens in Chromium, s", "Opens in Firefox, s"]
+    publish("report.md", "large", [header, [f"{len(content) / 1e6:.1f}", f"{cpu_s:.0f}", *opening]])

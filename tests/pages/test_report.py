@@ -25,7 +25,7 @@ def write(folder, contents):
     return folder / "report.html"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def single(tmp_path_factory):
     example = Excerpt(stem=AWKWARD, source=sound())
     posteriors = np.random.default_rng(0).dirichlet(np.ones(8), 60)
@@ -48,7 +48,7 @@ def single(tmp_path_factory):
     return write(tmp_path_factory.mktemp("single"), report)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def sweep(tmp_path_factory):
     """The later a system, the lower its distortion and its similarity. #0 has a file beside."""
     folder = tmp_path_factory.mktemp("sweep")
@@ -67,7 +67,7 @@ def sweep(tmp_path_factory):
 def test_the_first_screen_answers_and_gives_each_number_once(tab, single):
     tab.resize(*DESK)
     tab.open(single)
-    assert tab.text("#verdict").startswith("The conversion worked. It is 37% closer")
+    assert tab.text("#verdict").startswith("The conversion worked.\nIt is 37% closer")
     assert tab.of("#audio audio", "e.getBoundingClientRect().bottom < innerHeight") == [True] * 3
     cells = [cell.split("\n")[0] for cell in tab.texts("td")]
     assert [cells.count(figure) for figure in ("5.98", "9.48", "12.3")] == [1] * 3
@@ -88,7 +88,9 @@ def test_a_phone_shows_it_all_with_text_as_text_and_working_links(tab, single, s
     assert tab.fits()
     links = tab.of("a", "e.getAttribute('href')")
     assert {"metrics.csv", "figures/ranking.pdf", "tables/scores.tex"} <= set(links)
-    assert all((sweep.parent / link).is_file() for link in links)
+    assert "#audio" in links
+    for link in links:
+        assert tab.texts(link) if link.startswith("#") else (sweep.parent / link).is_file()
 
 
 def test_clips_have_names_and_never_play_over_each_other(tab, single):

@@ -221,3 +221,9 @@ def test_the_leaders_model_is_named_for_each_speaker_pair_unless_it_is_the_runs_
 
     assert where_leader_is(study(1)) == []
     assert "systems/a-to-b_ml_8_10_0 or systems/c-to-d_ml_8_10_0." in where_leader_is(study(-1))[0]
+
+
+def test_a_crowded_plot_keeps_its_best_lines():
+    results = [converter(f"m{i}", n, offset=-i / 10) for i in range(14) for n in (4, 8)]
+    drawn = find_sweeps(Study(results))[0].drawn
+    assert [name.split(",")[0] for name in drawn] == [f"m{i}" for i in range(2, 14)]

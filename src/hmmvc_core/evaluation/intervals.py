@@ -67,7 +67,8 @@ def grid_interval(totals: Floats, weights: Floats) -> Interval:
 
     drawn = sums @ _draws(sizes[-1], len(sizes) - 1)
     for factor in reversed(range(len(sizes) - 1)):
-        drawn = (drawn * _draws(sizes[factor], factor)).sum(axis=-2)
+        is_single = sizes[factor] == 1
+        drawn = drawn[..., 0, :] if is_single else (drawn * _draws(sizes[factor], factor)).sum(-2)
     hit = drawn[1] > 0  # A resample of a sparse design may hit no value.
     means = np.sort(drawn[0][hit] / drawn[1][hit])
     # This equals np.quantile, which is too slow for every pair of systems in a large sweep.

@@ -51,6 +51,16 @@ class Sweep:
     def axis(self) -> str:
         return _AXES.get(self.setting, self.setting.replace("_", " ").capitalize())
 
+    @property
+    def drawn(self) -> dict[str, list[Condition]]:
+        """The lines with the best points, as many as a plot has room for."""
+
+        def best(name: str) -> float:
+            return min(self.metric.badness(c.means[self.metric].mean) for c in self.lines[name])
+
+        kept = sorted(self.lines, key=best)[:_MAX_LINES]
+        return {name: line for name, line in self.lines.items() if name in kept}
+
     def points(self, conditions: Sequence[Condition]) -> Any:
         """Return (4, N) settings in rising order, with their means and their intervals' ends."""
         rows = sorted(
@@ -93,8 +103,8 @@ def plot_sweep(sweep: Sweep, warning: str) -> "Plot":
     if sweep.metric in JUDGED:
         caption += f" {PREDICTIONS}"
     if len(sweep.lines) > _MAX_LINES:
-        caption += f" These are the first {_MAX_LINES} of {len(sweep.lines)} lines."
-    labels = [*list(sweep.lines)[:_MAX_LINES], *(name for name, _ in (*sweep.marks, *sweep.rivals))]
+        caption += f" These are the best {_MAX_LINES} of {len(sweep.lines)} lines."
+    labels = [*sweep.drawn, *(name for name, _ in (*sweep.marks, *sweep.rivals))]
     labels = list(map(wrapped, labels))
     height = 3.4 + 0.09 * sum(each.count("\n") + 1 for each in labels)  # For the legend.
     title = "\n".join(filter(None, [warning, sweep.scope]))
@@ -188,7 +198,7 @@ def _lines(conditions: Sequence[Condition], setting: str) -> dict[str, list[Cond
 
 
 def _draw(sweep: Sweep, labels: Sequence[str], axes: "Axes") -> None:
-    lines = [sweep.points(each) for each in list(sweep.lines.values())[:_MAX_LINES]]
+    lines = [sweep.points(each) for each in sweep.drawn.values()]
     marks = [sweep.points([condition]) for _, condition in sweep.marks]
     positions = np.unique(np.concatenate([points[0] for points in lines + marks]))
     axes.set_xscale("log" if positions[0] > 0 else "linear")
