@@ -16,6 +16,7 @@ _PITCH_WINDOWS = (0, 3), (0, 9), (-12, 15), (12, 15), (-40, 41), (40, 41), (0, 1
 _POWER_WINDOWS = (0, 5), (0, 21), (-15, 15), (15, 15), (-40, 41), (40, 41)
 _PHRASE_FRAMES = 41, 121, 301
 _SOURCE_SHARE = 0.3  # Of the melody, which keeps a question a question whatever the speakers do.
+_PRIOR_FRAMES = 2000.0  # A sentence is hundreds of frames, but only a few rises and falls.
 _MAX_GAIN = 3.0
 _TEMPO_LIMITS = 0.5, 2.0
 
@@ -41,7 +42,7 @@ class Pitch:
         levels = [level for each in natural if (level := each.pitch_level) is not None]
         if not (examples and levels):
             return None
-        fitted = Ridge.fit(examples)
+        fitted = Ridge.fit(examples, _PRIOR_FRAMES)
 
         def gain(contours: Sequence[Floats]) -> float:
             wanted = _range([melody for _, melody in examples])

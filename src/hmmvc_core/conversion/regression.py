@@ -1,4 +1,4 @@
-"""The ridge regression by which pitch, power, voicing and aperiodicity are predicted."""
+"""The ridge regression by which pitch, power, aperiodicity and fine detail are predicted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,6 @@ from typing import Self
 import numpy as np
 
 from hmmvc_core.arrays import Floats
-
-_PRIOR_FRAMES = 50.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -19,17 +17,17 @@ class Ridge:
     offset: Floats
 
     @classmethod
-    def fit(cls, examples: Sequence[tuple[Floats, Floats]]) -> Self:
+    def fit(cls, examples: Sequence[tuple[Floats, Floats]], prior_frames: float = 50.0) -> Self:
         """Fit to blocks of inputs and outputs. Without any rows, the prediction is zero.
 
-        Each slope is shrunk as if its input had been seen to do nothing in `_PRIOR_FRAMES` more.
+        Each slope is shrunk as if its input had been seen to do nothing in `prior_frames` more.
         """
         x, y = (np.concatenate(side, dtype=np.float64) for side in zip(*examples, strict=True))
         count = max(len(x), 1)
         centre = x.sum(axis=0) / count
         x -= centre
         gram = x.T @ x
-        gram += np.diag(_PRIOR_FRAMES * gram.diagonal() / count + 1e-6)
+        gram += np.diag(prior_frames * gram.diagonal() / count + 1e-6)
         slopes = np.linalg.solve(gram, x.T @ y)
         return cls(slopes=slopes, offset=np.asarray(y.sum(axis=0) / count - centre @ slopes))
 
