@@ -17,7 +17,7 @@ rule collect:
 
 
 rule resynthesise:
-    """Pass the target's own speech through the vocoder, as a baseline."""
+    """Pass the target's own speech through the renderer, as a baseline."""
     output:
         speech=WORK / "resynthesise/{job}.h5",
     log:
@@ -31,6 +31,7 @@ rule resynthesise:
     params:
         recordings=jobs.recordings,
         analysis=jobs.param("analysis"),
+        keeps_waveform=jobs.param("keeps_waveform"),
     run:
         jobs.run("scripts/resynthesise.py", wildcards, input, output, params, threads, log)
 

@@ -59,7 +59,7 @@ class Evaluation:
         return {"speech": speech, "scores": [score], "judgements": verdicts}
 
     def baselines(self, analysis: Analysis, **features: list[Job]) -> list[System]:
-        """The source as it was recorded, and the target's own speech through the vocoder."""
+        """The source as it was recorded, and the target's own speech through the renderer."""
         planner, name = self.planner, self.name
         # The voice distance falls with the number of sentences, so without pairs all must count.
         few = self.references and not planner.config.judges
@@ -70,8 +70,13 @@ class Evaluation:
             speech["unconverted"] = planner.add("collect", f"Read {name} unconverted", files=files)
         if own and not self.format:
             title = f"Resynthesise {self.target_name}"
+            # A converter has a recording whose waveform it can keep, and a voice has none.
             speech["resynthesised"] = planner.add(
-                "resynthesise", title, files=own, analysis=analysis
+                "resynthesise",
+                title,
+                files=own,
+                analysis=analysis,
+                keeps_waveform="source" in features,
             )
         # The transcripts are of the test set, and not of other sentences that stand in for it.
         judged = {"resynthesised": self if self.references else replace(self, transcripts={})}
