@@ -121,6 +121,29 @@ def test_convert_and_score_agree_with_the_run(trained, tmp_path):
     assert scores["mcd_db"] < json.loads(hmmvc("score", source, target, "--json"))["mcd_db"] - 1
 
 
+@pytest.mark.parametrize(
+    ("options", "how"),
+    [
+        ([], {}),
+        (["--renderer", "world"], {"renderer": "world"}),
+        (["--keep-melody", "--pitch-shift", "2"], {"keep_melody": True, "pitch_shift": 2}),
+    ],
+)
+def test_the_command_and_python_give_the_same_sound(trained, tmp_path, options, how):
+    path = DEMO / "ljspeech" / "demo_060.flac"
+    hmmvc("convert", trained, path, "-o", tmp_path / "out.wav", *options)
+    written, converter = soundfile.read(tmp_path / "out.wav")[0], api.load(trained / "model.h5")
+    asked = converter.convert(*soundfile.read(path), api.Rendering(**how)).wave
+    np.testing.assert_allclose(written, asked, atol=2**-14)
+    assert np.allclose(written, converter.convert(*soundfile.read(path)).wave, atol=0.01) != bool(
+        how
+    )
+
+
+def test_the_workflow_hands_the_targets_fine_detail_to_the_renderer(trained):
+    assert api.load(trained / "model.h5").parameters.renderers.hybrid.detail.slopes.any()
+
+
 def test_the_resamplers_edge_stays_out_of_scores():
     assert api.score(at(48_000), (WAVE, RATE)).mcd_db < 0.3
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import find_peaks
 from sounds import RATE, db, hum, noise, sentence, through, tone
 
 import hmmvc
@@ -98,6 +99,34 @@ def test_a_slow_glide_has_no_step_where_it_is_cut(converter):
     glide = tone(np.geomspace(150, 300, 24 * RATE))
     f0 = correlation.track(converter.convert(glide, RATE).wave, RATE)[400:-400]
     assert np.abs(12 * np.log2(f0[10:] / f0[:-10])).max() < 0.5
+
+
+@pytest.mark.parametrize(
+    ("lowest_hz", "shift", "renderer"), [(220, 0, "hybrid"), (70, 3, "hybrid"), (440, -5, "world")]
+)
+def test_a_sung_scale_keeps_its_notes_in_the_octave_nearest_the_target(
+    converter, lowest_hz, shift, renderer
+):
+    notes = lowest_hz * 2 ** (np.array([0, 2, 4, 5, 7, 9, 11, 12]) / 12)
+    how = hmmvc.Rendering(keep_melody=True, pitch_shift=shift, renderer=renderer)
+    sung = converter.convert(tone(notes.repeat(RATE // 2)), RATE, how).wave
+    heard = np.array([lowest_harmonic(note[1000:-1000]) for note in np.split(sung, 8)])
+    octaves = np.log2(heard / notes) - shift / 12
+    assert 1200 * np.abs(octaves - round(octaves[0])).max() < 10
+    level = np.median(np.log2(heard)) - shift / 12
+    assert abs(level - converter.parameters.speaker.pitch.level) < 0.6
+
+
+@pytest.mark.parametrize("hertz", [50, 100, 400, 1000])
+def test_a_note_of_any_height_stays_voiced(converter, hertz):
+    note = np.pad(tone(np.full(RATE, float(hertz))), 2000)
+    assert voiced_share(converter.convert(note, RATE).wave[2400:-2400]) > 0.95
+
+
+def lowest_harmonic(wave):
+    """In Hz, from the spectrum, so that the product's pitch tracker does not judge itself."""
+    spectrum = np.abs(np.fft.rfft(wave * np.hanning(len(wave)), 16 * RATE))
+    return find_peaks(spectrum, height=0.1 * spectrum.max())[0][0] / 16
 
 
 def voiced_share(wave):

@@ -4,7 +4,7 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.converter import ConversionModel
-from hmmvc_core.conversion.recording import convert_recording
+from hmmvc_core.conversion.recording import convert_pieces, joined
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.corpus.feature_files import FeatureFormat, npy_bytes
 from hmmvc_core.corpus.input_file import InputFile
@@ -23,7 +23,11 @@ def convert_utterance(
     if form:
         cepstra = converter.mapping.convert(converter.mapping.restored(source))
         return npy_bytes(form.frames(source, cepstra)), cepstra
-    audio = file.audio(converter.source.rate)
-    cepstra = converter.mapping.convert(converter.mapping.restored(source, audio.wave))
-    wave = np.concatenate(list(convert_recording(converter, audio, how)))
-    return wav_bytes(wave, converter.target.output_rate, quiet=is_quiet(audio.wave)), cepstra
+    audio, rate = file.audio(converter.source.rate), converter.target.output_rate
+    pieces = list(convert_pieces(converter, audio, how))
+    if len(pieces) == 1:
+        cepstra = pieces[0].cepstra
+    else:  # Features are scored as one utterance.
+        cepstra = converter.mapping.convert(converter.mapping.restored(source, audio.wave))
+    wave = np.concatenate(list(joined(pieces, rate)))
+    return wav_bytes(wave, rate, quiet=is_quiet(audio.wave)), cepstra
