@@ -86,9 +86,7 @@ def test_init_shows_only_real_settings_and_overwrites_nothing(tmp_path):
         jsonschema.validate({"conversion": {"states": 257}}, schema)
 
 
-def test_a_list_is_not_ended_by_a_folder_named_like_a_value(
-    corpus, tmp_path, monkeypatch
-):
+def test_a_list_is_not_ended_by_a_folder_named_like_a_value(corpus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "best").mkdir()
     (tmp_path / "16").mkdir()

@@ -9,7 +9,7 @@ from hmmvc_core.conversion.differential import Differential
 from hmmvc_core.conversion.prosody import Pitch, duration_ratio
 from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.conversion.renderer import Original
-from hmmvc_core.conversion.variance import GlobalVariance
+from hmmvc_core.conversion.variance import GlobalVariance, transport
 from hmmvc_core.mapping.base import Pair
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.speech.melcepstrum import to_mcep
@@ -39,6 +39,32 @@ def test_variance_is_restored_about_the_mean_but_a_held_sound_is_not_blown_up():
     np.testing.assert_allclose(restored.var(axis=0), frames.var(axis=0), rtol=1e-4)
     np.testing.assert_allclose(restored.mean(axis=0), smooth.cepstra.mean(axis=0), rtol=1e-4)
     assert variance.restore(Features.from_frames(0.01 * frames)).cepstra.std(axis=0).max() < 0.04
+
+
+def test_a_direction_that_the_mapping_flattened_is_restored_and_the_others_are_left():
+    rng = np.random.default_rng(0)
+    frames, rotation = rng.normal(size=(100_000, 3)), np.linalg.qr(rng.normal(size=(3, 3)))[0]
+    natural, smooth = (Features.from_frames(frames * kept @ rotation) for kept in (1, [1, 1, 0.5]))
+    variance = GlobalVariance.fit(natural=[natural], converted=[smooth], memorised=False)
+    assert (variance.restore(smooth).cepstra - natural.cepstra).std() < 0.02
+    one_by_one = replace(variance, mixing=None)
+    assert (one_by_one.restore(smooth).cepstra - natural.cepstra).std() > 0.1
+
+
+@pytest.mark.parametrize("n_dims", [1, 2, 24])
+def test_transport_is_the_positive_map_that_gives_the_wanted_covariance(n_dims):
+    given, wanted = (x @ x.T for x in np.random.default_rng(0).normal(size=(2, n_dims, 50)))
+    matrix = transport(given, wanted)
+    np.testing.assert_allclose(matrix.T @ given @ matrix, wanted, atol=1e-8)
+    np.testing.assert_allclose(matrix, matrix.T, atol=1e-10)
+    assert np.linalg.eigvalsh(matrix).min() > 0
+
+
+def test_a_constant_mapping_stays_constant():
+    natural = Features.from_frames(sentence(np.random.default_rng(0)))
+    flat = Features.from_frames(np.ones_like(natural.cepstra))
+    variance = GlobalVariance.fit(natural=[natural], converted=[flat], memorised=False)
+    np.testing.assert_allclose(variance.restore(flat).cepstra, 1)
 
 
 def test_pitch_takes_the_targets_level_and_range_whatever_the_sources_drift():
