@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from hmmvc_core.arhmm.trees import LEAF, Tree
 from hmmvc_core.arrays import Bools, Floats, Ints
+from hmmvc_core.compiled import kernel
 
 # Maps (M, F) statistics to the (M,) log-likelihood of each row under the model that fits it best.
 Score = Callable[[Floats], Floats]
@@ -154,7 +154,7 @@ def _groups(by_question: Bools) -> Iterator[tuple[Ints, Ints]]:
     yield np.array(members, np.int64), codes
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _scatter(
     source: Floats, rows: Ints, starts: Ints, ends: Ints, targets: Ints, sums: Floats
 ) -> None:

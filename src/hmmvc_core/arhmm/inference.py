@@ -9,9 +9,9 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.compiled import kernel
 
 _LOG_NEGLIGIBLE = -20.0
 _NEGLIGIBLE = 1e-8
@@ -87,7 +87,7 @@ def forward_backward(
     return StatePosterior(float(alpha[-1, 0]), np.cumsum(changes, axis=1), durations)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _subtract_squares(
     design: Floats, residual: Floats, low: Ints, high: Ints, densities: Floats
 ) -> None:
@@ -104,7 +104,7 @@ def _subtract_squares(
                 errors[t] = 0
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _forward(
     emitted: Floats, log_duration: Floats, log_stay: Floats, low: Ints, high: Ints, alpha: Floats
 ) -> None:
@@ -133,7 +133,7 @@ def _forward(
                 alpha[s + 1, t - shift] = peak + math.log(total) + emitted[s, t]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _backward(
     emitted: Floats,
     log_duration: Floats,

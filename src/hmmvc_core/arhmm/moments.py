@@ -8,9 +8,9 @@ row of R (R + 1) / 2 runs of D numbers, so that the first column counts the fram
 import math
 
 import numpy as np
-from numba import njit
 
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.compiled import kernel
 
 _RIDGE = 1e-9  # A frame. Keeps constant regressors solvable; designs are near unit variance.
 
@@ -85,7 +85,7 @@ def _squared_error(full: Floats, weights: Floats) -> Floats:
     return np.einsum("mdi,mdij,mdj->md", residual, full, residual)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def _accumulate(design: Floats, frames: Ints, weights: Floats, rows: Ints, sums: Floats) -> None:
     _, size, n_dims = design.shape
     for n in range(len(frames)):
@@ -98,7 +98,7 @@ def _accumulate(design: Floats, frames: Ints, weights: Floats, rows: Ints, sums:
                 start += n_dims
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+@kernel(fastmath={"contract"}, error_model="numpy")
 def _best_log_likelihood(moments: Floats, floor: Floats, size: int) -> Floats:
     """Eliminate the regressors one by one, which leaves the residual sum of squares last.
 

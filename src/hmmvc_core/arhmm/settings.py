@@ -13,7 +13,7 @@ TREES = "autoregressive", *STANDARD_FACTORS
 
 @dataclass(frozen=True, kw_only=True)
 class VoiceSettings:
-    """What all the systems of an experiment share. Nothing in training is random."""
+    """What all the systems of an experiment share. Training gives the same result every time."""
 
     depth: int = 3  # How many past frames predict the next.
     regression: str = "linear"

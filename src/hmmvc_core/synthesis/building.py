@@ -19,7 +19,7 @@ from hmmvc_core.synthesis.voice import VoiceModel
 _PULLS = {"mcep": 0.2, "aperiodicity": 0.2}
 _VARIANCE_UTTERANCES = 40
 _MAX_GAIN = 2.0
-_REFINED_GAIN_POWER = 0.5
+_FORMANT_GAIN = 1.12
 
 
 def build_voice(
@@ -58,7 +58,12 @@ def calibrated(voice: VoiceModel, examples: Sequence[Example]) -> VoiceModel:
             natural = natural + example.natural["mcep"][example.speech, : len(natural)].var(axis=0)
             generated = generated + tracks["mcep"][speech].var(axis=0)
     gain = np.sqrt(natural / np.maximum(generated, 1e-12))
-    gain = np.clip(gain ** (_REFINED_GAIN_POWER if voice.refiner else 1), 1, _MAX_GAIN)
+    if voice.refiner:
+        # The full gain would mostly magnify the high cepstra, which are the least predictable.
+        # Half of it, with all the formants sharpened alike, restores as much variance.
+        gain = np.sqrt(gain)
+        gain[2:] *= _FORMANT_GAIN
+    gain = np.clip(gain, 1, _MAX_GAIN)
     gain[0] = 1  # Stretching the level as well would make vowels shout and consonants vanish.
     return replace(voice, variance_gain=gain)
 

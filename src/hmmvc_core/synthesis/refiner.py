@@ -9,6 +9,8 @@ from hmmvc_core.arhmm.utterances import Tracks
 from hmmvc_core.arrays import Bools, Floats, Ints, check_shapes
 from hmmvc_core.mapping.network import Network
 
+REFINED_STREAMS = "mcep", "aperiodicity", "log_f0", "voicing"
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Predictor:
@@ -21,10 +23,6 @@ class Predictor:
     def __post_init__(self) -> None:
         (widths,) = {network.widths for network in self.networks}
         check_shapes(self, {"O": widths[-1]}, mean="O", scale="O")
-
-    @property
-    def n_inputs(self) -> int:
-        return self.networks[0].widths[0]
 
     def predict(self, inputs: Floats) -> Floats:
         """Map (T, I) inputs to (T, O) outputs."""
@@ -42,11 +40,11 @@ class ContextEncoder:
     track_scale: Floats  # (D + 2,)
     # Each is an offset in frames, and how many of the HMM's cepstra are read there.
     taps: tuple[tuple[int, int], ...] = ((-4, 13), (4, 13), (-10, 8), (10, 8))
-    state_bumps: int = 8
-    phone_bumps: int = 3
-    edge_frames: float = 4.0
+    state_bumps: int = 8  # How many inputs code a frame's place among its phone's states,
+    phone_bumps: int = 3  # and its place in the phone's time.
+    edge_frames: float = 4.0  # How far from a phone's ends their inputs reach.
     usual_frames: float = 3.0  # Of a state.
-    longest_frames: int = 80  # Anything longer reads as this long.
+    longest_frames: int = 80  # Longer states and phones read as this long.
 
     def __post_init__(self) -> None:
         check_shapes(self, projection="Q K", centre="K", track_mean="D", track_scale="D")
@@ -94,8 +92,8 @@ class Refiner:
 
     encoder: ContextEncoder
     for_durations: Predictor  # ln(1 + frames) of each state, and of the whole phone.
-    for_frames: Predictor  # Mel-cepstra, band aperiodicity, log F0 and voicing.
-    order: int  # Of those mel-cepstra.
+    for_frames: Predictor  # The `REFINED_STREAMS`, side by side.
+    order: int  # Of its mel-cepstra.
     duration_gain: float  # A mean of logarithms falls short of the mean duration.
 
     def __post_init__(self) -> None:
@@ -119,7 +117,7 @@ class Refiner:
         phones = np.repeat(encoder.phones(answers), lengths.sum(axis=1), axis=0)
         inputs = np.hstack([phones, encoder.timing(lengths), encoder.track(generated)])
         parts = np.hsplit(self.for_frames.predict(inputs), [self.order + 1, -2, -1])
-        return dict(zip(("mcep", "aperiodicity", "log_f0", "voicing"), parts, strict=True))
+        return dict(zip(REFINED_STREAMS, parts, strict=True))
 
 
 def track_columns(generated: Tracks) -> Floats:

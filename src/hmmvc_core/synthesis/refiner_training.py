@@ -13,10 +13,16 @@ import numpy as np
 from hmmvc_core.arhmm.model import AutoregressiveHMM
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.mapping.network import Network
-from hmmvc_core.mapping.network_training import fit_network
+from hmmvc_core.mapping.network_training import Rows, fit_network
 from hmmvc_core.parallel import Mapper
 from hmmvc_core.synthesis.examples import Example
-from hmmvc_core.synthesis.refiner import ContextEncoder, Predictor, Refiner, track_columns
+from hmmvc_core.synthesis.refiner import (
+    REFINED_STREAMS,
+    ContextEncoder,
+    Predictor,
+    Refiner,
+    track_columns,
+)
 
 _USUAL_FRAMES = 300_000  # About 500 sentences.
 _COMPONENTS = 224
@@ -29,7 +35,7 @@ _DURATION_UNITS = 1.0, 1.0, 1.0, 1.0, 1.0, 0.25  # Of each state, and of the pho
 
 
 @dataclass(frozen=True, kw_only=True)
-class Schedule:
+class _Schedule:
     """How one `Predictor` is trained."""
 
     members: int = 2
@@ -50,9 +56,9 @@ class Schedule:
         )
 
 
-_FRAMES = Schedule(width=256, layers=3, steps=7000, noise=0.7, weight_decay=0.2)
-_DURATIONS = Schedule(width=128, layers=2, steps=1000, noise=0.7, weight_decay=0.5)
-_ADAPTED_FRAMES = replace(_FRAMES, steps=5000, weight_decay=2.0, learning_rate=1e-3)
+_FRAMES = _Schedule(width=256, layers=3, steps=5000, noise=0.7, weight_decay=0.2)
+_DURATIONS = _Schedule(width=128, layers=2, steps=1000, noise=0.7, weight_decay=0.5)
+_ADAPTED_FRAMES = replace(_FRAMES, noise=1.1, weight_decay=1.0, learning_rate=1e-3)
 _ADAPTED_DURATIONS = replace(_DURATIONS, weight_decay=5.0, learning_rate=1e-3)
 
 
@@ -63,13 +69,13 @@ def train_refiner(
     plenty = sum(example.lengths.sum() for example in examples) / _USUAL_FRAMES
     encoder = base.encoder if base else _encoder(hmm, examples)
     for_frames = _fit_predictor(
-        *_frame_data(encoder, examples),
+        _frame_task(encoder, examples),
         (_ADAPTED_FRAMES if base else _FRAMES).scaled(plenty),
         base.for_frames if base else None,
         mapper,
     )
     for_durations = _fit_predictor(
-        *_duration_data(encoder, examples),
+        _duration_task(encoder, examples),
         (_ADAPTED_DURATIONS if base else _DURATIONS).scaled(plenty),
         base.for_durations if base else None,
         mapper,
@@ -81,7 +87,7 @@ def train_refiner(
         order=examples[0].natural["mcep"].shape[1] - 1,
         duration_gain=1.0,
     )
-    natural = predicted = 1.0
+    natural = predicted = 1.0  # Frames of speech; never zero.
     for each in examples:
         spoken = ~each.prompt.silent
         natural += each.lengths[spoken].sum()
@@ -117,90 +123,86 @@ def _encoder(hmm: AutoregressiveHMM, examples: Sequence[Example]) -> ContextEnco
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Inputs:
+class _FrameInputs:
     """A matrix whose rows are put together on demand, since a phone's frames share most columns."""
 
     phones: Floats  # (P, K)
-    phone_of_row: Ints  # (T,)
+    phone_of_frame: Ints  # (T,)
     own: Floats  # (T, I - K)
-    exact: slice  # The columns that get no noise.
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.own), self.phones.shape[1] + self.own.shape[1]
 
     def __getitem__(self, rows: Ints) -> Floats:
-        return np.hstack([self.phones[self.phone_of_row[rows]], self.own[rows]])
+        return np.hstack([self.phones[self.phone_of_frame[rows]], self.own[rows]])
 
 
-def _frame_data(
-    encoder: ContextEncoder, examples: Sequence[Example]
-) -> tuple[_Inputs, Floats, Floats]:
-    """Return the inputs, the targets and their units."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Task:
+    """What one `Predictor` has to learn."""
+
+    inputs: Rows
+    targets: Floats  # (N, O)
+    units: Floats  # (O,) errors of these sizes count alike.
+    noiseless: slice  # Of the inputs' columns.
+
+
+def _frame_task(encoder: ContextEncoder, examples: Sequence[Example]) -> _Task:
     phones = np.concatenate([encoder.phones(each.prompt.answers) for each in examples])
     lengths = np.concatenate([each.lengths.sum(axis=1) for each in examples])
     own = [np.hstack([encoder.timing(e.lengths), encoder.track(e.generated)]) for e in examples]
-    n_timing = encoder.timing(examples[0].lengths).shape[1]
-    inputs = _Inputs(
-        phones=phones,
-        phone_of_row=np.repeat(np.arange(len(phones)), lengths),
-        own=np.concatenate(own),
-        exact=slice(phones.shape[1], phones.shape[1] + n_timing),
-    )
     # A speaker's pitch drifts from one recording to the next, which no label can tell.
     levels = np.array([np.median(each.natural["log_f0"]) for each in examples])
-    targets = [
-        np.hstack([n["mcep"], n["aperiodicity"], n["log_f0"] - drift, n["voicing"]], dtype="f4")
-        for n, drift in zip((e.natural for e in examples), levels - np.median(levels), strict=True)
-    ]
+    targets = list(map(_frame_targets, examples, levels - np.median(levels)))
     n_cepstra, n_bands = (examples[0].natural[name].shape[1] for name in ("mcep", "aperiodicity"))
-    units = np.repeat([*_UNITS.values()], [1, n_cepstra - 1, n_bands, 1, 1])
-    return inputs, np.concatenate(targets), units
+    n_timing = encoder.timing(examples[0].lengths).shape[1]
+    return _Task(
+        inputs=_FrameInputs(
+            phones=phones,
+            phone_of_frame=np.repeat(np.arange(len(phones)), lengths),
+            own=np.concatenate(own),
+        ),
+        targets=np.concatenate(targets),
+        units=np.repeat([*_UNITS.values()], [1, n_cepstra - 1, n_bands, 1, 1]),
+        noiseless=slice(phones.shape[1], phones.shape[1] + n_timing),
+    )
 
 
-def _duration_data(
-    encoder: ContextEncoder, examples: Sequence[Example]
-) -> tuple[_Inputs, Floats, Floats]:
-    """Return the inputs, the targets and their units."""
+def _frame_targets(example: Example, pitch_drift: float) -> Floats:
+    tracks = example.natural | {"log_f0": example.natural["log_f0"] - pitch_drift}
+    return np.hstack([tracks[stream] for stream in REFINED_STREAMS], dtype=np.float32)
+
+
+def _duration_task(encoder: ContextEncoder, examples: Sequence[Example]) -> _Task:
     rows = [encoder.for_durations(each.prompt.answers, each.mean_durations) for each in examples]
     lengths = np.concatenate([each.lengths for each in examples])
-    inputs = _Inputs(
-        phones=np.concatenate(rows),
-        phone_of_row=np.arange(len(lengths)),
-        own=np.zeros((len(lengths), 0), np.float32),
-        exact=slice(0),
-    )
-    return (
-        inputs,
-        np.log1p(np.column_stack([lengths, lengths.sum(axis=1)])),
-        np.array(_DURATION_UNITS),
+    return _Task(
+        inputs=np.concatenate(rows),
+        targets=np.log1p(np.column_stack([lengths, lengths.sum(axis=1)])),
+        units=np.array(_DURATION_UNITS),
+        noiseless=slice(0),
     )
 
 
 def _fit_predictor(
-    inputs: _Inputs,
-    targets: Floats,
-    units: Floats,
-    schedule: Schedule,
-    base: Predictor | None,
-    mapper: Mapper,
+    task: _Task, schedule: _Schedule, base: Predictor | None, mapper: Mapper
 ) -> Predictor:
-    mean, scale = targets.mean(axis=0, dtype=float).astype(np.float32), units.astype(np.float32)
+    mean, scale = task.targets.mean(axis=0, dtype=float).astype("f4"), task.units.astype("f4")
+    task = replace(task, targets=((task.targets - mean) / scale).astype("f4"))
     starts = base.networks if base else (None,) * schedule.members
-    fit = partial(_fit_member, inputs, ((targets - mean) / scale).astype(np.float32), schedule)
-    return Predictor(networks=tuple(mapper(fit, [*enumerate(starts)])), mean=mean, scale=scale)
+    networks = mapper(partial(_fit_member, task, schedule), [*enumerate(starts)])
+    return Predictor(networks=tuple(networks), mean=mean, scale=scale)
 
 
-def _fit_member(
-    inputs: _Inputs, targets: Floats, schedule: Schedule, member: tuple[int, Network | None]
-) -> Network:
+def _fit_member(task: _Task, schedule: _Schedule, member: tuple[int, Network | None]) -> Network:
     seed, start = member
     rng = np.random.default_rng(seed)
-    noise = schedule.noise * rng.standard_normal((_NOISE_ROWS, inputs.shape[1]), np.float32)
-    noise[:, inputs.exact] = 0
+    noise = schedule.noise * rng.standard_normal((_NOISE_ROWS, task.inputs.shape[1]), np.float32)
+    noise[:, task.noiseless] = 0
     return fit_network(
-        inputs,
-        targets,
+        task.inputs,
+        task.targets,
         hidden=(schedule.width,) * schedule.layers,
         steps=schedule.steps,
         weight_decay=schedule.weight_decay,

@@ -10,13 +10,12 @@ _EXTRA_CEPSTRA = 15  # The network predicts this many more than the HMM models.
 
 def voice_analysis(analysis: Analysis, base: Analysis | None = None) -> Analysis:
     """How to analyse a voice's recordings. To adapt a voice, give its analysis as `base`."""
-    if base and base.rate > analysis.rate:
+    if base is None:
+        return replace(analysis, order=_usual_order(analysis) + _EXTRA_CEPSTRA)
+    order = base.order if base.order > _usual_order(base) else voice_analysis(base).order
+    if analysis.rate < base.rate:
         analysis = analysis.below(PASSBAND * analysis.rate / 2)
-    if base:
-        analysis = replace(analysis, rate=base.rate, alpha=base.alpha)
-    if base and base.order > _usual_order(base):
-        return replace(analysis, order=base.order)
-    return replace(analysis, order=_usual_order(analysis) + _EXTRA_CEPSTRA)
+    return replace(analysis, rate=base.rate, alpha=base.alpha, order=order)
 
 
 def _usual_order(analysis: Analysis) -> int:
