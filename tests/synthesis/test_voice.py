@@ -11,10 +11,12 @@ from known_speech import corpus_of, prompt, sample, trained, untimed
 from scipy.optimize import minimize
 
 from hmmvc_core.labels.hts import Label
+from hmmvc_core.mapping.network import Network
 from hmmvc_core.speech.features import Analysis
 from hmmvc_core.storage.models import load_model, save_model
 from hmmvc_core.synthesis.adaptation import adapt_voice, align_speaker
 from hmmvc_core.synthesis.delivery import Delivery
+from hmmvc_core.synthesis.refiner import Predictor
 from hmmvc_core.synthesis.settings import voice_analysis
 from hmmvc_core.synthesis.transform import SpeakerTransform
 from hmmvc_core.synthesis.voice import VoiceModel
@@ -140,3 +142,15 @@ def test_threads_and_the_model_file_change_nothing(tmp_path):
 def test_speaking_does_not_import_numba():
     code = "import sys, hmmvc_core.synthesis.voice; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_mapped_predictor_maps_those_outputs_and_no_others():
+    rng, widths = np.random.default_rng(0), (3, 5, 4)
+    size = len(Network.initial(widths, rng).parameters)
+    networks = tuple(Network(widths=widths, parameters=rng.normal(size=size)) for _ in range(2))
+    predictor = Predictor(networks=networks, mean=rng.normal(size=4), scale=rng.uniform(1, 3, 4))
+    inputs, matrix = rng.normal(size=(6, 3)), rng.normal(size=(2, 2))
+    found = predictor.mapped(slice(1, 3), matrix).predict(inputs)
+    expected = predictor.predict(inputs)
+    expected[:, 1:3] = (expected - predictor.mean)[:, 1:3] @ matrix + predictor.mean[1:3]
+    np.testing.assert_allclose(found, expected)

@@ -1,7 +1,8 @@
 """Turning a voice into another speaker's, from a minute or more of speech.
 
-The base voice's HMM stays as it is. It aligns the new recordings through a `SpeakerTransform`, and
-the base voice's networks are then trained further, to turn its track into the new speaker's.
+The base voice's HMM stays as it is, and aligns the new recordings through a `SpeakerTransform`. A
+linear map then takes the base voice's networks most of the way to the new speaker, and further
+training the rest.
 """
 
 from collections.abc import Sequence
@@ -18,17 +19,20 @@ from hmmvc_core.arhmm.prompts import Prompt
 from hmmvc_core.arhmm.screening import Segmentation
 from hmmvc_core.arhmm.utterances import Utterance
 from hmmvc_core.arrays import Floats, Ints
+from hmmvc_core.mapping.warping import closest_warping
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import Analysis
 from hmmvc_core.speech.synthesiser import Synthesiser
 from hmmvc_core.synthesis.building import calibrated
-from hmmvc_core.synthesis.examples import examples_of
+from hmmvc_core.synthesis.examples import Example, examples_of
+from hmmvc_core.synthesis.refiner import Refiner
 from hmmvc_core.synthesis.refiner_training import train_refiner
 from hmmvc_core.synthesis.transform import SpeakerTransform
 from hmmvc_core.synthesis.voice import VoiceModel
 
 _ITERATIONS = 6
 _TRANSFORM_UTTERANCES = 60  # Ample for its few hundred parameters.
+_WARPING_PRIOR = 330.0  # The ridge that holds the regression to the warping, in squared cepstra.
 
 _Prompted = tuple[Utterance, Prompt]
 
@@ -62,16 +66,37 @@ def adapt_voice(
 ) -> VoiceModel:
     """Make the new speaker's voice, which needs nothing of `base` afterwards."""
     examples = examples_of(base.hmm, base.pulls, utterances_of(labelled, analysis), aligned.ends)
+    start = base.refiner and _moved(base.refiner, examples)
     voice = replace(
         base,
         analysis=analysis,
         hmm=replace(base.hmm, curve=aligned.curve),
-        refiner=train_refiner(base.hmm, examples, base.refiner, mapper),
+        refiner=train_refiner(base.hmm, examples, start, mapper),
         variance_gain=np.ones(analysis.order + 1),
         synthesiser=Synthesiser(),
         transform=aligned.transform,
     )
     return calibrated(voice, examples)
+
+
+def _moved(refiner: Refiner, examples: Sequence[Example]) -> Refiner:
+    """Map a refiner's cepstra to the new speaker's, by a regression that leans to a warping.
+
+    A warping of the frequency axis keeps all sounds apart, those that the examples lack too.
+    """
+    tracks = [refiner.tracks(e.prompt.answers, e.lengths, e.generated) for e in examples]
+    speech = np.concatenate([example.speech for example in examples])
+    if not speech.any():
+        return refiner
+    own, new = (
+        np.concatenate([each["mcep"][:, 1:] for each in side], dtype=float)[speech]
+        for side in (tracks, [example.natural for example in examples])
+    )
+    own, new = own - own.mean(axis=0), new - new.mean(axis=0)
+    prior = _WARPING_PRIOR * np.eye(refiner.order)
+    matrix = np.linalg.solve(own.T @ own + prior, own.T @ new + prior @ closest_warping(own, new))
+    cepstra = slice(1, 1 + refiner.order)
+    return replace(refiner, for_frames=refiner.for_frames.mapped(cepstra, matrix))
 
 
 def _fit_transform(

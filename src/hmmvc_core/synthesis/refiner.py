@@ -1,6 +1,7 @@
 """Networks that refine an HMM's durations and frames. Using them needs only NumPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -28,6 +29,15 @@ class Predictor:
         """Map (T, I) inputs to (T, O) outputs."""
         outputs = np.mean([network.predict(inputs) for network in self.networks], axis=0)
         return outputs * self.scale + self.mean
+
+    def mapped(self, columns: slice, matrix: Floats) -> Self:
+        """The predictor whose outputs in `columns`, less their mean, are these times `matrix`."""
+        scale = self.scale[columns]
+        networks = [replace(each, parameters=each.parameters.copy()) for each in self.networks]
+        for network in networks:
+            for layer in network.layers[-2:]:  # The last layer, and the linear path.
+                layer[:, columns] = layer[:, columns] * scale @ matrix / scale
+        return replace(self, networks=tuple(networks))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -45,6 +45,7 @@ class _Schedule:
     noise: float
     weight_decay: float
     learning_rate: float = 3e-3
+    caution: float = 0.0  # With less speech than usual, the rate falls by this power of it.
 
     def scaled(self, plenty: float) -> Self:
         """The schedule for `plenty` times the usual amount of speech."""
@@ -53,12 +54,14 @@ class _Schedule:
             width=32 * int(np.clip(round(self.width * plenty**0.25 / 32), 2, 16)),
             steps=max(_FEWEST_STEPS, round(self.steps * plenty**0.75)),
             weight_decay=min(self.weight_decay / plenty**0.5, 1.0),
+            learning_rate=self.learning_rate * min(plenty, 1.0) ** self.caution,
         )
 
 
 _FRAMES = _Schedule(width=256, layers=3, steps=5000, noise=0.7, weight_decay=0.2)
 _DURATIONS = _Schedule(width=128, layers=2, steps=1000, noise=0.7, weight_decay=0.5)
-_ADAPTED_FRAMES = replace(_FRAMES, noise=1.1, weight_decay=1.0, learning_rate=1e-3)
+# Long strides on a few sentences make a network forget the sounds that those lack.
+_ADAPTED_FRAMES = replace(_FRAMES, noise=1.1, weight_decay=1.0, learning_rate=1e-3, caution=0.5)
 _ADAPTED_DURATIONS = replace(_DURATIONS, weight_decay=5.0, learning_rate=1e-3)
 
 
