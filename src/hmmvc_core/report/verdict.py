@@ -90,8 +90,8 @@ def _observe(study: Study, contents: Contents) -> list[_Observation]:
     identity = [*_distortion(study, contents.is_voice), *_likeness(study)]
     if not identity:
         return []
-    if unclear := list(_unclear_voice(study, contents)):
-        identity = [each for each in identity if each.grade > Grade.GOOD] + unclear
+    if max(identity).grade == Grade.GOOD:
+        identity = list(_unclear_voice(study, contents)) or identity
     pitch = [] if contents.moves_pitch else _pitch(study)
     return [*identity, *_words(study), *_naturalness(study), *_variance(study), *pitch]
 
