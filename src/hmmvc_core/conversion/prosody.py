@@ -17,6 +17,7 @@ _POWER_WINDOWS = (0, 5), (0, 21), (-15, 15), (15, 15), (-40, 41), (40, 41)
 _PHRASE_FRAMES = 41, 121, 301
 _SOURCE_SHARE = 0.3  # Of the melody, which keeps a question a question whatever the speakers do.
 _PRIOR_FRAMES = 2000.0  # A sentence is hundreds of frames, but only a few rises and falls.
+_OUTLIER_OCTAVES, _ROBUST_ROUNDS = 0.1, 4
 _MAX_GAIN = 3.0
 _TEMPO_LIMITS = 0.5, 2.0
 
@@ -42,7 +43,7 @@ class Pitch:
         levels = [level for each in natural if (level := each.pitch_level) is not None]
         if not (examples and levels):
             return None
-        fitted = Ridge.fit(examples, _PRIOR_FRAMES)
+        fitted = _robust_fit(*map(np.concatenate, zip(*examples, strict=True)))
 
         def gain(contours: Sequence[Floats]) -> float:
             wanted = _range([melody for _, melody in examples])
@@ -95,6 +96,16 @@ def _example(pair: Pair) -> tuple[Floats, Floats]:
     i, j = pair.path.T
     voiced = (pair.source.f0[i] > 0) & (pair.target.f0[j] > 0)
     return _cues(pair.source)[i[voiced]], pair.target.intonation()[j[voiced]]
+
+
+def _robust_fit(cues: Floats, melody: Floats) -> Ridge:
+    """Huber's regression, so that a few frames of creak or of mistracked pitch decide little."""
+    fitted = Ridge.fit([(cues, melody)], _PRIOR_FRAMES)
+    for _ in range(_ROBUST_ROUNDS):
+        predicted = fitted.predict(cues)
+        trimmed = melody.clip(predicted - _OUTLIER_OCTAVES, predicted + _OUTLIER_OCTAVES)
+        fitted = Ridge.fit([(cues, trimmed)], _PRIOR_FRAMES)
+    return fitted
 
 
 def _range(contours: Sequence[Floats]) -> float:

@@ -16,7 +16,7 @@ from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.speech.features import Features
 
 # These parts have few parameters, so a sample of the training data serves.
-_PITCH_FRAMES = 100_000
+_PITCH_FRAMES = 60_000
 _AS_TRAINED = Rendering()
 
 
