@@ -25,6 +25,7 @@ def baselines(paired=True, speakers="a-to-b"):
         (11, {}, Grade.FAILED, "hardly closer"),
         (5.5, {"audio_gv_ratio": 0.4}, Grade.POOR, "muffled"),
         (6, {"pitch_offset_semitones": -12}, Grade.POOR, "much lower"),
+        (6, {"f0_error_cent": 1200}, Grade.POOR, "pitch is far"),
         (6, JUDGED | {"wer": 0.4}, Grade.POOR, "misses many of its words"),
         (6, JUDGED | {"predicted_mos": 1.8}, Grade.POOR, "far less natural"),
         (6, JUDGED | {"similarity": 0.64}, Grade.POOR, "only 28% of the way"),
@@ -40,7 +41,7 @@ def test_each_score_can_decide_the_grade(db, scores, grade, reason):
 
 
 def test_a_pitch_that_was_asked_for_is_no_fault():
-    results = [scoring("ours", 6, pitch_offset_semitones=7), *baselines()]
+    results = [scoring("ours", 6, pitch_offset_semitones=7, f0_error_cent=700), *baselines()]
     assert verdict(contents(results, moves_pitch=True)).grade == Grade.GOOD
 
 

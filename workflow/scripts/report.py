@@ -20,6 +20,8 @@ from hmmvc_core.report.study import Study
 from hmmvc_core.storage import store
 from hmmvc_core.storage.models import load_model
 
+_PITCH_SETTINGS = "pitch_shift", "keep_melody", "differential"
+
 
 def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     reporter, config = Reporter(input, params), params.page["config"]
@@ -33,7 +35,7 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     shown, hmm = leader, converter.mapping.source_hmm()
     if not hmm:
         shown, hmm = next(_with_hmms(reporter, study), (leader, None))
-    shifts = (config["conversion"].get(key, []) for key in ("pitch_shift", "keep_melody"))
+    shifts = (config["conversion"].get(key, []) for key in _PITCH_SETTINGS)
     reporter.write(
         output,
         extras={},

@@ -25,7 +25,7 @@ _SOME_WORDS, _MANY_WORDS = 0.03, 0.25
 _LESS_NATURAL, _UNNATURAL = 0.2, 1.0
 _POOR_RENDERING = 2.5  # Predicted naturalness.
 _MUFFLED, _HARSH = 0.6, 1.6
-_OFF_PITCH_SEMITONES = 3
+_OFF_PITCH_SEMITONES, _OFF_PITCH_CENTS = 3, 600  # Of the level, and of each moment.
 _LITTLE_SPEECH_S, _LITTLE_FOR_A_VOICE_S, _TOO_LITTLE_FOR_A_VOICE_S = 90, 600, 240
 
 
@@ -207,6 +207,8 @@ def _pitch(study: Study) -> Iterator[_Observation]:
     if offset is not None and abs(offset) > _OFF_PITCH_SEMITONES:
         side = "higher" if offset > 0 else "lower"
         yield _Observation(Grade.POOR, f"It speaks much {side} than the target.")
+    elif (_mean(study, "system", metrics.F0_ERROR) or 0) > _OFF_PITCH_CENTS:
+        yield _Observation(Grade.POOR, "Its pitch is far from the target's.")
 
 
 def _causes(contents: Contents) -> Iterator[str]:
