@@ -6,6 +6,7 @@ from scipy.signal import lfilter
 from talkers import sentence
 
 from hmmvc_core.conversion.differential import Differential
+from hmmvc_core.conversion.hybrid import Hybrid
 from hmmvc_core.conversion.prosody import Pitch, duration_ratio
 from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.conversion.renderer import Original
@@ -102,3 +103,18 @@ def test_differential_filtering_equals_a_known_filter(rate, zero):
     original = Original(wave=wave, features=source, analysis=analysis)
     filtered = Differential().render(converted, analysis, original)
     np.testing.assert_allclose(filtered, expected, atol=0.01)
+
+
+@pytest.mark.parametrize("rate", [16_000, 22_050])
+def test_the_hybrid_keeps_the_recording_where_it_is_unvoiced_and_nowhere_else(rate):
+    analysis, wave = Analysis(rate=rate), np.random.default_rng(0).normal(size=rate)
+    source = Features.from_frames(np.zeros((201, analysis.order)))
+    f0 = np.where(np.arange(201) < 100, 0, 200.0)
+    utterance = replace(source, f0=f0, aperiodicity=np.full((201, 1), -60.0))
+    original = Original(wave=wave, features=replace(source, f0=f0 / 2), analysis=analysis)
+    heard = Hybrid().render(utterance, analysis, original)
+    first, second = slice(rate // 100, rate * 2 // 5), slice(rate * 3 // 5, rate * 9 // 10)
+    np.testing.assert_allclose(heard[first], levelled(wave, rate)[first], atol=1e-4)
+    np.testing.assert_allclose(
+        heard[second], Hybrid().render(utterance, analysis, None)[second], atol=1e-4
+    )

@@ -12,7 +12,13 @@ from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.conversion.renderer import Original, Renderer
 from hmmvc_core.mapping.context import Window, averaged
 from hmmvc_core.speech.features import Analysis, Features
-from hmmvc_core.speech.filtering import LOG_POWER_PER_DB, Framing, log_mean_power, minimum_phase
+from hmmvc_core.speech.filtering import (
+    LOG_POWER_PER_DB,
+    Framing,
+    Spectra,
+    log_mean_power,
+    minimum_phase,
+)
 from hmmvc_core.speech.melcepstrum import hold_above, to_log_spectrum
 from hmmvc_core.speech.world import levelled
 
@@ -29,25 +35,20 @@ class Differential(Renderer):
         if original is None:
             raise ValueError("differential filtering needs the recording's own timing")
         frames = np.arange(len(utterance) + 1)  # One more covers the last samples.
-        return self.filtered(original, utterance, analysis, frames)
+        spectra = self.spectra(original, utterance, analysis, frames)
+        return Framing(analysis.rate).overlap_added(spectra, frames, len(original.wave))
 
-    def filtered(
-        self,
-        original: Original,
-        utterance: Features,
-        analysis: Analysis,
-        frames: Ints,
-        below_hz: float = np.inf,
-    ) -> Floats:
-        """Filter some frames of the recording, up to a frequency, and leave out the rest."""
+    def spectra(
+        self, original: Original, utterance: Features, analysis: Analysis, frames: Ints
+    ) -> Spectra:
+        """Return the (frames, bins) spectra of the filtered recording."""
         framing, source = Framing(analysis.rate), original.features
         before = to_log_spectrum(source.mcep, original.analysis, framing.bins)
         after = to_log_spectrum(utterance.mcep.astype(np.float32), analysis, framing.bins)
         change = hold_above(after - before, source.bandwidth_hz, analysis.rate)
         change += log_mean_power(before) - log_mean_power(before + change)
-        change += (utterance.power_db - source.power_db)[:, None] * LOG_POWER_PER_DB
+        louder_db = (utterance.power_db - source.power_db).astype(np.float32)
+        change += louder_db[:, None] * LOG_POWER_PER_DB
         change = averaged(change, self.smoothing).take(frames, axis=0, mode="clip")
         spectra = framing.spectra(levelled(original.wave, analysis.rate), frames)
-        spectra *= minimum_phase(np.minimum(change, self.max_gain_db * LOG_POWER_PER_DB))
-        spectra[:, framing.frequencies_hz > below_hz] = 0
-        return framing.overlap_added(spectra, frames, len(original.wave))
+        return spectra * minimum_phase(np.minimum(change, self.max_gain_db * LOG_POWER_PER_DB))

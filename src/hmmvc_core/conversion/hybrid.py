@@ -17,6 +17,7 @@ from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.conversion.renderer import Original, Renderer
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import DETAIL_STEP, Analysis, Features
+from hmmvc_core.speech.filtering import Framing
 from hmmvc_core.speech.synthesiser import Synthesiser
 
 
@@ -43,29 +44,20 @@ class Hybrid(Renderer):
         return replace(plain, colouring=Colouring.measure(plain, trials, analysis, mapper))
 
     def render(self, utterance: Features, analysis: Analysis, original: Original | None) -> Floats:
-        if original is None:
-            return self._synthesised(utterance, analysis)
-        kept = (utterance.f0 == 0) & (original.features.f0 == 0)
-        band_hz = original.features.bandwidth_hz  # Noise fills in what the recording lacks.
-        wave = self._synthesised(utterance, analysis, noise_above_hz=np.where(kept, band_hz, -1))
-        own = self.differential.filtered(
-            original, utterance, analysis, np.flatnonzero(kept), below_hz=band_hz
-        )
-        return wave[: len(own)] + own
-
-    def _synthesised(
-        self, utterance: Features, analysis: Analysis, noise_above_hz: Floats | None = None
-    ) -> Floats:
+        framing = Framing(analysis.rate)
         asked = self.colouring.undone(utterance) if self.colouring else utterance
-        return self.synthesiser.synthesise(
-            f0=asked.f0,
-            mcep=asked.mcep,
-            aperiodicity=asked.aperiodicity,
-            analysis=analysis,
-            power_db=asked.power_db,
-            detail=self.detail.predict(utterance.cepstra) if self.detail else None,
-            noise_above_hz=noise_above_hz,
+        detail = self.detail.predict(utterance.cepstra) if self.detail else None
+        spectra = self.synthesiser.spectra(
+            asked.f0, asked.mcep, asked.aperiodicity, analysis, asked.power_db, detail
         )
+        if original is not None:
+            kept = np.flatnonzero((utterance.f0 == 0) & (original.features.f0 == 0))
+            own = self.differential.spectra(original, utterance, analysis, kept)
+            # Above the recording's band, the synthesiser's noise stays.
+            bins = np.count_nonzero(framing.frequencies_hz <= original.features.bandwidth_hz)
+            spectra[kept, :bins] = own[:, :bins]
+        n_samples = int(len(utterance) * framing.hop)
+        return framing.overlap_added(spectra, np.arange(len(utterance)), n_samples)
 
 
 def _example(utterance: Features) -> tuple[Floats, Floats]:

@@ -18,6 +18,12 @@ _RATE = 8000
 _HOP = _RATE // FRAMES_PER_SECOND
 _SHORTEST_LAG, _LONGEST_LAG = int(_RATE / _LIMITS_HZ[1]), int(_RATE / _LIMITS_HZ[0])
 _SHORTEST_WINDOW = 128  # In samples. Longer lags are compared over two periods.
+_LAGS = np.arange(_LONGEST_LAG + 2)
+_REACH = _LONGEST_LAG // _HOP  # In hops, to each side.
+_HALF_WINDOWS = np.maximum(_SHORTEST_WINDOW / 2, _LAGS) / _HOP
+# (hops, lags) how much of each hop around a frame lies in its window.
+_WINDOWS = (_HALF_WINDOWS + 0.5 - abs(np.c_[-_REACH : _REACH + 1])).clip(0, 1).astype(np.float32)
+_NO_ENERGY = np.float32(1e-30)
 _MARGIN = 2 * _LONGEST_LAG
 _CANDIDATES = 8
 _LOW_PASS = np.hanning(11)  # The lowest harmonics are the most regular.
@@ -93,29 +99,46 @@ def _without_rumble(wave: Floats) -> Floats:
     return result
 
 
-@kernel(fastmath=True)
+@kernel(fastmath=True, error_model="numpy")
 def _candidates(band: Floats, wanted: Bools) -> tuple[Floats, Floats]:
-    """Return the (T, K) log2 Hz and heights of the best peaks in the wanted frames' correlation."""
-    n_frames = len(wanted)
-    octaves = np.zeros((n_frames, _CANDIDATES), np.float32)
-    heights = np.full((n_frames, _CANDIDATES), -9, np.float32)
-    correlation, energy = np.zeros(_LONGEST_LAG + 2), np.zeros(2 * _MARGIN + 1)
+    """Return the (T, K) log2 Hz and heights of the best peaks in the wanted frames' correlation.
+
+    Neighbouring windows overlap, so each hop's sums are taken once, and a window adds up its hops.
+    """
+    octaves = np.zeros((len(wanted), _CANDIDATES), np.float32)
+    heights = np.full((len(wanted), _CANDIDATES), -9, np.float32)
+    hops = np.zeros((len(_WINDOWS), 3, len(_LAGS)), np.float32)  # A ring of the latest ones.
+    sums, correlation = np.zeros_like(hops[0]), np.zeros_like(hops[0, 0])
+    summed = 0
     for t in np.flatnonzero(wanted):
-        near = band[t * _HOP : t * _HOP + 2 * _MARGIN]
-        for n in range(len(near)):
-            energy[n + 1] = energy[n] + near[n] ** 2
-        for lag in range(_SHORTEST_LAG - 1, _LONGEST_LAG + 2):
-            width = max(_SHORTEST_WINDOW, 2 * lag)
-            start = _MARGIN - (width + lag) // 2
-            early, late = near[start : start + width], near[start + lag : start + lag + width]
-            product = np.float32(0)
-            for n in range(width):
-                product += early[n] * late[n]
-            early_energy = energy[start + width] - energy[start]
-            late_energy = energy[start + lag + width] - energy[start + lag]
-            correlation[lag] = product / np.sqrt(early_energy * late_energy + 1e-60)
+        for hop in range(max(summed, t), t + len(hops)):
+            _sum_hop(band, _MARGIN + (hop - _REACH) * _HOP - _HOP // 2, hops[hop % len(hops)])
+        summed = t + len(hops)
+        sums[:] = 0
+        for k in range(len(hops)):
+            ring = (t + k) % len(hops)
+            for row in range(3):
+                for lag in range(len(_LAGS)):
+                    sums[row, lag] += _WINDOWS[k, lag] * hops[ring, row, lag]
+        for lag in range(len(_LAGS)):
+            correlation[lag] = sums[0, lag] / np.sqrt(sums[1, lag] * sums[2, lag] + _NO_ENERGY)
         _keep_peaks(correlation, octaves[t], heights[t])
     return octaves, heights
+
+
+@kernel(fastmath=True)
+def _sum_hop(band: Floats, start: int, sums: Floats) -> None:
+    """Fill in (3, lags) the product of a hop moved apart by each lag, and both sides' energy."""
+    for lag in range(len(_LAGS)):
+        # Unsigned indices spare numba a check for negative ones, so that the loop is vectorised.
+        first, second = np.uint64(start - lag // 2), np.uint64(start - lag // 2 + lag)
+        product = early_energy = late_energy = np.float32(0)
+        for n in range(np.uint64(_HOP)):
+            early, late = band[first + n], band[second + n]
+            product += early * late
+            early_energy += early * early
+            late_energy += late * late
+        sums[0, lag], sums[1, lag], sums[2, lag] = product, early_energy, late_energy
 
 
 @kernel(fastmath=True)

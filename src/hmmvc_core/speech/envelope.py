@@ -82,10 +82,22 @@ def _log_spectra(wave: Floats, centres: Ints, periods: Floats, size: int) -> Flo
     """Return (T, size / 2 + 1) log power spectra without the ripple of the harmonics."""
     spectra = scipy.fft.rfft(_windowed(wave, centres, periods, size))
     cepstra = scipy.fft.dct(np.log(_smoothed(spectra, size / periods)), 1)
-    angles = np.outer((np.pi / periods).astype(np.float32), np.arange(1, size // 2 + 1, dtype="f"))
-    sines = np.sin(angles)
-    cepstra[:, 1:] *= sines / angles * (1 - 4 * _RECOVERY * sines**2)
-    return scipy.fft.idct(cepstra, 1)
+    _lifter(cepstra, periods)
+    return scipy.fft.idct(cepstra, 1, overwrite_x=True)
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _lifter(cepstra: Floats, periods: Floats) -> None:
+    """Smooth each spectrum over its F0 and recover its peaks, in place, through its cepstrum."""
+    sines = np.empty(cepstra.shape[1], np.float32)
+    for t in range(len(cepstra)):
+        step = np.pi / periods[t]
+        sine, previous, factor = 0.0, -np.sin(step), 2 * np.cos(step)
+        for n in range(len(sines)):
+            sines[n] = sine
+            sine, previous = factor * sine - previous, sine
+        for n in range(1, len(sines)):
+            cepstra[t, n] *= sines[n] / (n * step) * (1 - 4 * _RECOVERY * sines[n] ** 2)
 
 
 @kernel(fastmath=True)

@@ -1,8 +1,10 @@
 """Filters that change every frame, applied by overlap-add."""
 
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from hmmvc_core.arrays import Floats, Ints
@@ -13,6 +15,7 @@ Spectra = NDArray[np.complex64]
 LOG_POWER_PER_DB = float(np.log(10) / 10)
 _FFT_SECONDS = 0.032  # At least: a frame's window, and the filter's ringing.
 _LEAD_SECONDS = 0.003  # Room for filters that answer a little before their input.
+_NORM: Final = "ortho"  # Under the default one, NumPy is several times slower in single precision.
 
 
 @dataclass(frozen=True)
@@ -41,20 +44,22 @@ class Framing:
 
     def spectra(self, wave: Floats, frames: Ints) -> Spectra:
         """Return the (frames, bins) spectra of a waveform, which is silent beyond its ends."""
-        starts, offsets = self._starts(frames), np.arange(int(2 * self.hop) + 1, dtype=np.int32)
-        first = (starts / self.hop - frames).astype(np.float32)
-        distances = np.minimum(first[:, None] + (offsets / self.hop).astype(np.float32), 1)
-        padded = np.pad(wave.astype(np.float32), 1)
-        samples = padded.take(starts[:, None] + offsets + 1, mode="clip")
+        starts, width = self._starts(frames), int(2 * self.hop) + 1
+        # Where a hop is not whole, frames lie between samples, in one of a few ways.
+        lateness, way = np.unique((1 - frames) * self.rate % FRAMES_PER_SECOND, return_inverse=True)
+        offsets = lateness[:, None] / FRAMES_PER_SECOND + np.arange(width)
+        windows = np.sin(np.pi / 2 * np.minimum(offsets / self.hop, 2)).astype(np.float32) ** 2
+        padded = np.pad(wave.astype(np.float32), (width, 2 * width))
+        samples = sliding_window_view(padded, width)[starts + width]
         windowed = np.zeros((len(frames), self.size), np.float32)
-        windowed[:, self._lead :][:, : len(offsets)] = samples * np.cos(np.pi / 2 * distances) ** 2
-        return np.fft.rfft(windowed)
+        windowed[:, self._lead :][:, :width] = samples * windows[way]
+        return np.fft.rfft(windowed, norm=_NORM)
 
     def overlap_added(self, spectra: Spectra, frames: Ints, n_samples: int) -> Floats:
         """Return the waveform that has these spectra at these frames, and nothing at the others."""
         wave = np.zeros(n_samples + 3 * self.size, np.float32)
         starts = self._starts(frames) - self._lead + self.size
-        for start, piece in zip(starts.tolist(), np.fft.irfft(spectra), strict=True):
+        for start, piece in zip(starts.tolist(), np.fft.irfft(spectra, norm=_NORM), strict=True):
             wave[start : start + len(piece)] += piece
         return wave[self.size :][:n_samples].astype(float)
 
@@ -63,16 +68,16 @@ class Framing:
         return round(_LEAD_SECONDS * self.rate)
 
     def _starts(self, frames: Ints) -> Ints:
-        return np.ceil((frames - 1) * self.hop).astype(np.int32)
+        return -((1 - frames) * self.rate // FRAMES_PER_SECOND)
 
 
 def minimum_phase(log_power: Floats) -> Spectra:
     """The causal frequency responses with these (T, bins) log power gains."""
-    cepstra = np.fft.irfft(log_power.astype(np.float32))
+    cepstra = np.fft.irfft(log_power.astype(np.complex64), norm=_NORM)
     middle = cepstra.shape[1] // 2
     cepstra[:, [0, middle]] /= 2
     cepstra[:, middle + 1 :] = 0
-    logarithm = np.fft.rfft(cepstra)
+    logarithm = np.fft.rfft(cepstra, norm=_NORM)
     # NumPy's complex exponential is several times slower than its real functions.
     gain, phase = np.exp(logarithm.real.copy()), logarithm.imag.copy()
     logarithm.real, logarithm.imag = gain * np.cos(phase), gain * np.sin(phase)

@@ -1,6 +1,7 @@
 """Speech from frames: glottal pulses and noise, through the spectral envelope."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -43,7 +44,6 @@ class Synthesiser:
         analysis: Analysis,
         power_db: Floats | None = None,
         detail: Floats | None = None,
-        noise_above_hz: Floats | None = None,
     ) -> Floats:
         """Return a waveform of T frames at `analysis.rate`.
 
@@ -54,8 +54,21 @@ class Synthesiser:
             analysis: The settings that the features follow.
             power_db: (T,) if given, each frame is scaled to this power, whatever its c0.
             detail: (T, K) what voiced frames have beyond their mel-cepstra, as `Features.detail`.
-            noise_above_hz: (T,) if given, unvoiced frames are silent up to this frequency.
         """
+        framing = Framing(analysis.rate)
+        spectra = self.spectra(f0, mcep, aperiodicity, analysis, power_db, detail)
+        return framing.overlap_added(spectra, np.arange(len(f0)), int(len(f0) * framing.hop))
+
+    def spectra(
+        self,
+        f0: Floats,
+        mcep: Floats,
+        aperiodicity: Floats,
+        analysis: Analysis,
+        power_db: Floats | None,
+        detail: Floats | None,
+    ) -> Spectra:
+        """Return the (T, bins) spectra that `synthesise` overlaps and adds."""
         framing, frames = Framing(analysis.rate), np.arange(len(f0))
         n_samples, voiced = int(len(f0) * framing.hop), np.flatnonzero(f0)
         log_spectra = to_log_spectrum(mcep.astype(np.float32), analysis, framing.bins)
@@ -64,14 +77,14 @@ class Synthesiser:
             power_db = (log_power - log_mean_power(log_power.T))[:, 0] / LOG_POWER_PER_DB
         else:
             wanted = power_db[:, None] * LOG_POWER_PER_DB + 2 * np.log(ANALYSIS_RMS)
-            log_spectra += wanted - log_power
+            log_spectra += (wanted - log_power).astype(np.float32)
         if detail is not None:
-            log_spectra[voiced] += np.fft.hfft(detail[voiced], framing.size)[:, : framing.bins]
+            log_spectra[voiced] += detail[voiced].astype(np.float32) @ _cosines(
+                detail.shape[1], framing.bins
+            )
 
         hz = framing.frequencies_hz
         noisiness = self._without_rumble(power_db, hz)
-        if noise_above_hz is not None:
-            noisiness *= hz > noise_above_hz[:, None]
         noisiness[voiced] = _noisiness(aperiodicity[voiced], hz)
         noise = np.random.default_rng(0).standard_normal(n_samples, np.float32)
         excitation = framing.spectra(noise, frames) * noisiness
@@ -80,7 +93,7 @@ class Synthesiser:
             pulses *= self._opening(hz, analysis.rate)
             excitation[voiced] += pulses * np.sqrt(1 - noisiness[voiced] ** 2)
         excitation *= minimum_phase(log_spectra.clip(-_LOG_POWER_LIMIT, _LOG_POWER_LIMIT))
-        return framing.overlap_added(excitation, frames, n_samples)
+        return excitation
 
     def _without_rumble(self, power_db: Floats, hz: Floats) -> Floats:
         """The (T, bins) amplitude of the noise in unvoiced frames."""
@@ -110,6 +123,12 @@ def pulse_train(f0: Floats, framing: Framing, n_samples: int) -> Floats:
     count = np.floor(room) - 1
     total = np.sin((count + 0.5) * phase) / (2 * np.sin(phase / 2)) - 0.5
     return (total + (room - count - 1) * np.cos((count + 1) * phase)) * np.sqrt(2 / room)
+
+
+@cache
+def _cosines(n_cepstra: int, bins: int) -> Floats:
+    """Maps unwarped cepstra to their log spectrum."""
+    return np.fft.hfft(np.eye(n_cepstra), 2 * (bins - 1))[:, :bins].astype(np.float32)
 
 
 def _noisiness(aperiodicity: Floats, hz: Floats) -> Floats:
