@@ -56,5 +56,4 @@ def test_size_follows_the_data():
     pairs = parallel_pairs(0, 1)
     few, many = Recipe.for_pairs(pairs * 10), Recipe.for_pairs(pairs * 300)
     assert few.steps < many.steps
-    assert few.linear_share > many.linear_share
     assert len(few.spans) < len(many.spans)

@@ -170,7 +170,13 @@ def _aligned(
 
 def _training(method: Method, pairs: Sequence[Pair], states: int | None, seed: int) -> Training:
     states = int(states or method.default_states(len(pairs)))
-    return Training(pairs=pairs, states=states, seed=seed, mapper=Workers(all_cores()))
+    return Training(
+        pairs=pairs,
+        states=states,
+        iterations=method.iterations,
+        seed=seed,
+        mapper=Workers(all_cores()),
+    )
 
 
 def _provenance(features: Any, training: Training, left_out: list[int]) -> dict[str, Any]:

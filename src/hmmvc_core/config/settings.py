@@ -78,8 +78,8 @@ class ConversionGrid(Section):
     covariance: Sweep[Literal["full", "diagonal"]] = setting(
         ["full"], "Of the source's HMM or GMM.", param="training"
     )
-    iterations: Sweep[Annotated[int, Field(ge=1, le=1000)]] = setting(
-        [20], "Of EM, at most.", param="training"
+    iterations: Sweep[Annotated[int, Field(ge=1, le=1000)]] | None = setting(
+        None, "Of EM, at most: 20, or 6 for best.", param="training", example=[10]
     )
     dtw: Sweep[Literal["exact", "fastdtw"]] = setting(
         ["exact"], "fastdtw approximates the path, as published recipes do.", param="warping"

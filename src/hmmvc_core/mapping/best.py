@@ -3,7 +3,7 @@
 Minutes of speech are too few for a network unless it is trained under heavy noise, and then it
 says the average sound wherever it is unsure, and loses words. So the source also reaches the output
 by a shortcut, and the network learns only the difference: what the noise hides from it comes
-through as it was spoken. The paper's linear maps join in where the data are scarce.
+through as it was spoken. The result is averaged with the paper's linear maps, whose errors differ.
 """
 
 from collections.abc import Callable, Sequence
@@ -34,7 +34,7 @@ _MAX_FRAMES = 800_000  # Of the source, with its pauses. A frame takes under a k
 _STEPS_GROWTH = 0.75  # As a power of the amount of data.
 _FEWEST_STEPS = 60
 _MAX_WEIGHT_DECAY = 0.8
-_LINEAR_FRAMES = 5_000  # With this many, the linear maps have a third of the say.
+_LINEAR_FRAMES = 60_000  # The shortcut and the linear maps learn from a sample of this size.
 _PRIOR_FRAMES = 100.0
 _NOISE_ROWS = 4096
 
@@ -48,16 +48,16 @@ _NEAR_SPANS = *_CORE_SPANS, (-8, 7, 0.25), (8, 7, 0.25)
 class Recipe:
     """What `best` is made of. benchmarks/ablation.py takes away one thing at a time."""
 
-    hidden: tuple[int, ...] = (128, 128, 128)
-    steps: int = 2500
+    hidden: tuple[int, ...] = (96, 96, 96)
+    steps: int = 1600
     spans: tuple[Span, ...] = _SPANS
     frame_noise: float = 0.5  # Drawn anew for every input.
     channel_noise: float = 0.15  # Shared by all spans, as another microphone's colour would be.
     weight_decay: float = 0.45
-    linear_share: float = 0.0
+    linear_share: float = 0.3
     shortcut_gain: float = 1.0
     shortcut_cepstra: float = 12.0  # It fades out around here; identity lies in the higher ones.
-    enhancer_steps: int = 1500
+    enhancer_steps: int = 800
     equalise: bool = True
 
     @classmethod
@@ -69,7 +69,6 @@ class Recipe:
             steps=max(_FEWEST_STEPS, round(cls.steps * plenty**_STEPS_GROWTH)),
             spans=cls.spans if frames > _SCARCE_FRAMES else _NEAR_SPANS,
             weight_decay=min(cls.weight_decay / plenty**0.5, _MAX_WEIGHT_DECAY),
-            linear_share=1 / (2 + frames / _LINEAR_FRAMES),
             enhancer_steps=round(cls.enhancer_steps * plenty**0.5),
         )
         if any(pair.source.power_db.any() for pair in pairs):
@@ -126,7 +125,7 @@ class ResidualNetwork(Mapping):
         equaliser = ChannelEqualiser() if recipe.equalise else None
         if equaliser:
             pairs = [replace(pair, source=equaliser.equalised(pair.source, hmm)) for pair in pairs]
-        sample = subsample(pairs, _SCARCE_FRAMES)
+        sample = subsample(pairs, _LINEAR_FRAMES)
         shortcut = Shortcut.fit(sample, recipe)
         network_rng, enhancer_rng = training.rng().spawn(2)
         fits: list[Callable[[], Any]] = [

@@ -35,6 +35,7 @@ class Method:
     settings: tuple[str, ...] = SETTINGS  # Those that it uses.
     states: int = 30  # With ample data, unless the user says otherwise.
     fewest_states: int | None = None  # If given, fewer pairs get fewer states, down to this.
+    iterations: int = 20  # Of EM, at most, unless the user says otherwise.
     memorises: bool = False  # Whether its training sentences come out with more variance.
     # A plug-in's class. It is kept, since one that a notebook defines cannot be imported.
     plug_in: "type[Mapping] | None" = field(default=None, repr=False)
@@ -86,6 +87,7 @@ METHODS = {
             shares_hmm=True,
             states=16,
             fewest_states=8,
+            iterations=6,  # It only needs a rough HMM.
             memorises=True,
         ),
         _built_in(

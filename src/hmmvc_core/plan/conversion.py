@@ -165,7 +165,8 @@ class _SpeakersPlan:
         sources = sources if method.needs_source else {}
         states = point["states"] or method.default_states(len(sources)) if sources else None
         size = max(len(sources), len(targets))
-        point = point | {"states": states, "train": size}
+        iterations = point["iterations"] or method.iterations
+        point = point | {"states": states, "iterations": iterations, "train": size}
         used = [axis for axis in self.varied if axis not in _ignored_by(method)]
         name = self.prefix + "_".join([method.name.rpartition(":")[2], *spelt(_shown(point), used)])
         training_set, test_set = self._features(self._analysis(point))

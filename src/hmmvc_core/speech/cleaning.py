@@ -14,7 +14,7 @@ from hmmvc_core.speech.hum import without_hum
 
 _SEGMENT_S = 20  # It bounds memory, and is long enough to learn a room from.
 _FADES_PER_SECOND = 2
-_LEAST_POWER_KEPT = 0.45
+_LEAST_POWER_KEPT = 1 / 3  # With less, what went was a held note. A hall takes about half.
 
 # What a recording needs shows in these bands, in frames 16 ms apart.
 _BAND_EDGES_HZ = np.array([250, 500, 875, 1375, 2125, 3125, 4700])
