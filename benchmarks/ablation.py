@@ -1,6 +1,8 @@
 """Print what each idea in the default converter contributes, by leaving it out.
 
-python benchmarks/ablation.py SOURCE_DIR TARGET_DIR --train 150 --held-out 493 543
+python benchmarks/ablation.py SOURCE_DIR TARGET_DIR --transcripts FILE --held-out 393 423
+
+It needs the `neural` extra.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,149 +11,147 @@ from pathlib import Path
 
 import click
 import numpy as np
+from scipy import signal
 
+from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.converter import ConversionModel
-from hmmvc_core.conversion.regression import Ridge
+from hmmvc_core.conversion.recording import convert_recording
 from hmmvc_core.conversion.rendering import Rendering
-from hmmvc_core.conversion.variance import GlobalVariance, with_cepstra
 from hmmvc_core.corpus.names import find_audio
-from hmmvc_core.evaluation.distortion import compare, summarise
+from hmmvc_core.evaluation import judges
+from hmmvc_core.evaluation.distortion import compare_audio
+from hmmvc_core.labels.transcripts import parse_transcripts
 from hmmvc_core.mapping.base import Mapping, Training
-from hmmvc_core.mapping.best import Ensemble, Recipe
-from hmmvc_core.mapping.context import pitch_level
+from hmmvc_core.mapping.best import Recipe, ResidualNetwork
 from hmmvc_core.mapping.methods import METHODS
 from hmmvc_core.mapping.pairing import align
-from hmmvc_core.speech import world
-from hmmvc_core.speech.audio import read_audio
-from hmmvc_core.speech.features import MIN_RATE, TARGET_APERIODICITY_STEP, Analysis, Features
+from hmmvc_core.speech.audio import Audio, as_audio, read_audio
+from hmmvc_core.speech.features import TARGET_APERIODICITY_STEP, Analysis
+from hmmvc_core.speech.recordings import analyse_recording
 from hmmvc_core.workers import pin_blas
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+RATE = judges.RATE
+VOICE = Analysis(rate=RATE)
+
+Rows = Iterator[tuple[str, ConversionModel]]
 
 
-class Unrestored(GlobalVariance):
-    """Leaves an utterance as smooth as the mapping made it."""
+def on_a_laptop(recordings: Sequence[Audio]) -> list[Audio]:
+    """In a small room, through a thin microphone with a resonance, and with a fan's noise.
 
-    def restore(self, utterance: Features) -> Features:
-        return utterance
-
-
-def thinned(utterance: Features) -> Features:
-    """An utterance as if its spectrum had been analysed every 10 ms, and interpolated."""
-    mcep, power_db = utterance.mcep.copy(), utterance.power_db.copy()
-    for track in mcep, power_db:
-        track[1:-1:2] = (track[:-2:2] + track[2::2]) / 2
-    return replace(utterance, mcep=mcep, power_db=power_db)
-
-
-def mappings(
-    best: Ensemble, training: Training, once: Training, sparse: Training
-) -> Iterator[tuple[str, Mapping]]:
-    """`best` with one thing taken away at a time, and the other methods."""
-    recipe = Recipe.for_pairs(training.pairs)
-    yield "best", best
-    yield "without the networks", replace(best, linear_share=1)
-    yield "without the linear maps", replace(best, linear_share=0)
-    yield "one member", replace(best, members=best.members[:1])
-    for name, changed in {
-        "without posteriors as inputs": replace(recipe, state_windows=()),
-        "without surrounding frames": replace(recipe, spans=recipe.spans[:1]),
-        "without frame noise": replace(recipe, frame_noise=0),
-        "without channel noise": replace(recipe, channel_noise=0),
-    }.items():
-        yield name, Ensemble.fit(training, changed)
-    yield "without aligning again", Ensemble.fit(once)
-    yield "trained on every second frame", Ensemble.fit(sparse)
-    for name in "trajectory-gmm", "ar", "lse":
-        states = METHODS[name].default_states(len(training.pairs))
-        yield name, METHODS[name].load().fit(replace(training, states=states))
-    yield (
-        "lse, trained on every second frame",
-        METHODS["lse"].load().fit(replace(sparse, states=METHODS["lse"].states)),
-    )
+    The reverberation lasts 0.3 s and is 8 dB under the direct sound; the noise is 27 dB under it.
+    """
+    rng, heard = np.random.default_rng(0), []
+    length = round(0.3 * RATE)
+    band = signal.butter(2, [180, 6000], "bandpass", fs=RATE)
+    for audio in recordings:
+        tail = rng.normal(size=length) * np.logspace(0, -3, length) * (np.arange(length) > 40)
+        echo = signal.fftconvolve(audio.wave, tail / np.linalg.norm(tail))[: len(audio.wave)]
+        wave = signal.lfilter(*band, audio.wave + echo * 10 ** (-8 / 20))
+        wave += 1.2 * signal.lfilter(*signal.iirpeak(2500, 2, fs=RATE), wave)
+        fan = signal.lfilter([1], [1, -0.8], rng.normal(size=len(wave)))
+        wave += fan * wave.std() / fan.std() * 10 ** (-27 / 20)
+        heard.append(as_audio(0.5 * wave / np.abs(wave).max(), RATE))
+    return heard
 
 
-def converters(whole: ConversionModel, training: Training) -> Iterator[tuple[str, ConversionModel]]:
-    """The converter with one part of its rendering disabled at a time."""
-    speaker, colouring = whole.speaker, whole.colouring
+def aligned(sources: Sequence[Audio], targets: Sequence[Audio], voice: Analysis) -> Training:
+    """What `hmmvc train` gives `best` to learn from."""
+    given = [analyse_recording(audio, voice.for_source()) for audio in sources]
+    step = TARGET_APERIODICITY_STEP
+    wanted = [analyse_recording(audio, voice, aperiodicity_step=step) for audio in targets]
+    pairs, method = align(given, wanted).pairs(given, wanted), METHODS["best"]
+    states = method.default_states(len(pairs))
+    training = Training(pairs=pairs, states=states, iterations=method.iterations)
+    return replace(training, hmm=training.source_hmm())
+
+
+def fitted(training: Training, voice: Analysis = VOICE) -> ConversionModel:
+    return ConversionModel.fit("best", training, source=voice.for_source(), target=voice)
+
+
+def without_parts_of_the_mapping(whole: ConversionModel, training: Training) -> Rows:
+    def around(mapping: Mapping) -> ConversionModel:
+        return ConversionModel.around(mapping, "best", training, source=whole.source, target=VOICE)
+
+    best, speaker, recipe = whole.mapping, whole.speaker, Recipe.for_pairs(training.pairs)
+    assert isinstance(best, ResidualNetwork)
     assert speaker is not None
-    assert speaker.pitch is not None
-    assert colouring is not None
-    yield "best", whole
-    plain = replace(colouring, offsets=0 * colouring.offsets, stretch=colouring.stretch**0)
-    yield "without undoing the vocoder's colouring", replace(whole, colouring=plain)
-    excitation = speaker.excitation
-    levels = [pitch_level(pair.target.f0) for pair in training.pairs]
-    for name, part in {
-        "without restoring variance": {"variance": Unrestored(**vars(speaker.variance))},
-        "the source's power and voicing": {
-            "excitation": replace(
-                excitation,
-                louder_db=one_cue(excitation.louder_db, 0, weight=0),
-                voicing=one_cue(excitation.voicing, 1),
-            )
-        },
-        "without following drift": {"pitch": replace(speaker.pitch, level=np.median(levels))},
-        "the source's melody": {
-            "pitch": replace(speaker.pitch, melody=one_cue(speaker.pitch.melody, 0))
-        },
+    yield "`best`", whole
+    yield "Without the network and shortcut", around(replace(best, linear_share=1))
+    yield "Without the linear maps", around(replace(best, linear_share=0))
+    for name, changed in {
+        "Without the shortcut": replace(recipe, shortcut_gain=0),
+        "Without surrounding frames": replace(recipe, spans=recipe.spans[:1]),
+        "Without input noise": replace(recipe, input_noise=0),
     }.items():
-        yield name, replace(whole, speaker=replace(speaker, **part))
+        yield name, around(ResidualNetwork.fit(training, changed))
+    speaker = replace(speaker, variance=replace(speaker.variance, mixing=None))
+    yield "Without restoring correlations", replace(whole, speaker=speaker)
 
 
-def one_cue(regression: Ridge, cue: int, weight: float = 1) -> Ridge:
-    """A regression that passes one of its inputs through."""
-    return Ridge(slopes=weight * np.eye(len(regression.slopes))[cue], offset=np.zeros(()))
+def without_parts_of_the_restoration(whole: ConversionModel) -> Rows:
+    best = whole.mapping
+    assert isinstance(best, ResidualNetwork)
+    yield "`best`", whole
+    yield "Without cleaning", replace(whole, source=replace(whole.source, cleans=False))
+    yield "Without the enhancer", replace(whole, mapping=replace(best, enhancer=None))
+    yield "Without the equaliser", replace(whole, mapping=replace(best, equaliser=None))
 
 
-def report(name: str, converted: Sequence[Features], targets: Sequence[Features], n: int) -> None:
-    """Print the first `n` scores."""
-    scores = list(summarise(list(map(compare, converted, targets))).items())[:n]
-    click.echo(f"  {name:42}" + "  ".join(f"{key} {value:.3f}" for key, value in scores))
+def trained_on_a_laptop(sources: Sequence[Audio], targets: Sequence[Audio]) -> Rows:
+    heard = on_a_laptop(sources), on_a_laptop(targets)
+    for name, voice in {"`best`": VOICE, "Without cleaning": replace(VOICE, cleans=False)}.items():
+        yield name, fitted(aligned(*heard, voice), voice)
+
+
+def converted(model: ConversionModel, audio: Audio) -> Floats:
+    return np.concatenate(list(convert_recording(model, audio, Rendering())), dtype=np.float32)
 
 
 @click.command()
 @click.argument("folders", nargs=2, type=FOLDER)
+@click.option("--transcripts", type=FILE, required=True, help="What the sentences say.")
 @click.option("--train", default=150, show_default=True, help="Train on this many first pairs.")
 @click.option("--held-out", type=(int, int), required=True, help="Score this slice of the pairs.")
-@click.option("--audio/--no-audio", default=True, help="Whether to take the rendering apart too.")
-def main(folders: tuple[Path, Path], train: int, held_out: tuple[int, int], audio: bool) -> None:
-    """Train on recordings of two speakers at 16 kHz, and score sentences that were held out."""
+def main(
+    folders: tuple[Path, Path], transcripts: Path, train: int, held_out: tuple[int, int]
+) -> None:
+    """Train on recordings of two speakers, and judge sentences that were held out."""
     pin_blas()
+    judges.require_extra()
     found = [find_audio(folder) for folder in folders]
     stems = sorted(found[0].keys() & found[1].keys())
     if not train <= held_out[0] < held_out[1] <= len(stems):
         raise click.UsageError(f"--held-out must lie between {train} and {len(stems)}.")
-    stems = stems[:train] + stems[slice(*held_out)]
-    heard, wanted = ([read_audio(paths[stem], MIN_RATE).wave for stem in stems] for paths in found)
-    source, target = Analysis().for_source(), Analysis()
-    sources = [world.analyse(wave, source) for wave in heard]
-    targets = [world.analyse(w, target, aperiodicity_step=TARGET_APERIODICITY_STEP) for w in wanted]
+    seen, unseen = stems[:train], stems[slice(*held_out)]
+    sources, targets = ([read_audio(paths[stem], RATE) for stem in seen] for paths in found)
+    inputs, references = ([read_audio(paths[stem], RATE) for stem in unseen] for paths in found)
+    texts = parse_transcripts(transcripts.read_text(encoding="utf-8"), transcripts.name)
+    voice = [audio.wave for audio in targets[: judges.TARGET_RECORDINGS]]
+    cache: dict[str, object] = {}
 
-    seen = sources[:train], targets[:train]
-    states = METHODS["best"].default_states(train)
-    training = Training(pairs=align(*seen).pairs(*seen), states=states)
-    once = replace(training, pairs=align(*seen, passes=1).pairs(*seen))
-    thin = [list(map(thinned, side)) for side in seen]
-    sparse = replace(training, pairs=align(*thin).pairs(*thin))
-    whole = ConversionModel.fit("best", training, source=source, target=target)
-    best = whole.mapping
-    click.echo("On features")
-    for name, mapping in mappings(best, training, once, sparse):
-        converted = [with_cepstra(u, mapping.convert(u)) for u in sources[train:]]
-        report(name, converted, targets[train:], 1)
-    if not audio:
-        return
+    def table(title: str, rows: Rows, recordings: Sequence[Audio]) -> None:
+        click.echo(f"\n| {title} | Word errors, % | Similarity | Predicted MOS | Audio, dB |")
+        click.echo("|---" * 5 + "|")
+        for name, model in rows:
+            waves = [converted(model, audio) for audio in recordings]
+            wer = judges.wer(waves, [texts[stem] for stem in unseen]).summary["wer"]
+            similarity = judges.similarity(waves, voice, cache=cache).summary["similarity"]
+            mos = judges.predicted_mos(waves).summary["predicted_mos"]
+            scores = map(compare_audio, (as_audio(wave, RATE) for wave in waves), references)
+            mcd_db = np.mean([score.mcd_db for score in scores])
+            click.echo(
+                f"| {name} | {100 * wer:.1f} | {similarity:.3f} | {mos:.2f} | {mcd_db:.2f} |"
+            )
 
-    click.echo("On audio")
-    scoring = Analysis.for_scoring(MIN_RATE)
-    references = [world.analyse(wave, scoring) for wave in wanted[train:]]
-    for name, converter in converters(whole, training):
-        spoken = [
-            converter.render(wave, features, best.convert(features), Rendering())
-            for wave, features in zip(heard[train:], sources[train:], strict=True)
-        ]
-        report(name, [world.analyse(wave, scoring) for wave in spoken], references, 5)
+    training = aligned(sources, targets, VOICE)
+    whole, heard = fitted(training), on_a_laptop(inputs)
+    table("Laptop input", without_parts_of_the_restoration(whole), heard)
+    table("Laptop training and input", trained_on_a_laptop(sources, targets), heard)
+    table("Clean recordings", without_parts_of_the_mapping(whole, training), inputs)
 
 
 if __name__ == "__main__":

@@ -51,8 +51,7 @@ class Recipe:
     hidden: tuple[int, ...] = (96, 96, 96)
     steps: int = 1600
     spans: tuple[Span, ...] = _SPANS
-    frame_noise: float = 0.5  # Drawn anew for every input.
-    channel_noise: float = 0.15  # Shared by all spans, as another microphone's colour would be.
+    input_noise: float = 0.5
     weight_decay: float = 0.45
     linear_share: float = 0.3
     shortcut_gain: float = 1.0
@@ -177,9 +176,7 @@ def _fit_correction(
     return encoder, fit_network(
         inputs,
         encoder.encoded(targets),
-        noise=encoder.noise(
-            _NOISE_ROWS, rng, frame=recipe.frame_noise, channel=recipe.channel_noise
-        ),
+        noise=recipe.input_noise * rng.standard_normal((_NOISE_ROWS, encoder.width), np.float32),
         hidden=recipe.hidden,
         steps=recipe.steps,
         weight_decay=recipe.weight_decay,

@@ -140,10 +140,12 @@ def _examples(
     """Degrade an excerpt, and return its cues and the gains that undo that."""
     frames = _excerpt(utterance, cues.stride, rng)
     clean = coloured(band_levels(utterance)[frames], rng)
-    heard = degraded(clean, cues.stride / FRAMES_PER_SECOND, rng)
+    voiced = utterance.f0[frames] > 0
+    # Unbroken voice shows neither noise nor a room, so the network must learn to leave it alone.
+    heard = clean if voiced.all() else degraded(clean, cues.stride / FRAMES_PER_SECOND, rng)
     kept = (total_db(clean) > _PAUSE_DB) | (rng.random(len(frames)) < _PAUSE_SHARE)
     gains_db = np.maximum(clean - heard, _DEEPEST_DB)
-    return cues.of(heard, utterance.f0[frames] > 0)[kept], gains_db[kept]
+    return cues.of(heard, voiced)[kept], gains_db[kept]
 
 
 def _excerpt(utterance: Features, stride: int, rng: np.random.Generator) -> Ints:

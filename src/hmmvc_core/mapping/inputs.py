@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from hmmvc_core.arrays import Floats, Ints, check_shapes
+from hmmvc_core.arrays import Floats, check_shapes
 from hmmvc_core.mapping.base import Pair
 from hmmvc_core.mapping.context import averaged
 from hmmvc_core.speech.features import Features
@@ -74,12 +74,6 @@ class InputEncoder:
 
     def decoded(self, outputs: Floats) -> Floats:
         return self.target_mean + self.target_scale * outputs
-
-    def noise(self, rows: int, rng: np.random.Generator, *, frame: float, channel: float) -> Floats:
-        """Draw disturbances of the inputs: one part for each, and one that all spans share."""
-        columns: Ints = np.concatenate([np.arange(self._n_columns(span)) for span in self.spans])
-        colour = channel * rng.standard_normal((rows, len(self.mean)), np.float32)
-        return colour[:, columns] + frame * rng.standard_normal((rows, self.width), np.float32)
 
     def _n_columns(self, span: Span) -> int:
         return _PROSODY + math.ceil(span[2] * (len(self.mean) - _PROSODY))

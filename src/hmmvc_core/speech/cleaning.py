@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
+import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hmmvc_core.arrays import Bools, Floats
@@ -92,10 +93,10 @@ class _Transform:
     def spectra(self, wave: Floats) -> Spectra:
         """Return (T, bins). The first and last frames are silent."""
         padded = np.pad(wave.astype(np.float32), (self.size, self.size + self.hop))
-        return np.fft.rfft(sliding_window_view(padded, self.size)[:: self.hop] * self._window)
+        return scipy.fft.rfft(sliding_window_view(padded, self.size)[:: self.hop] * self._window)
 
     def wave(self, spectra: Spectra, n_samples: int) -> Floats:
-        frames = np.fft.irfft(spectra) * (self._window * (2 / self.overlap))
+        frames = scipy.fft.irfft(spectra) * (self._window * (2 / self.overlap))
         rows = np.zeros((len(frames) + self.overlap, self.hop), np.float32)
         for shift, part in enumerate(np.hsplit(frames, self.overlap)):
             rows[shift : shift + len(part)] += part
