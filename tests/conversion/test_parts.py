@@ -105,6 +105,19 @@ def test_differential_filtering_equals_a_known_filter(rate, zero):
     np.testing.assert_allclose(filtered, expected, atol=0.01)
 
 
+@pytest.mark.parametrize("n_frames", [160, 260])
+def test_the_hybrid_keeps_the_recording_at_another_tempo_too(n_frames):
+    """The features are flat, so the burst can only come from the waveform."""
+    analysis, wave = Analysis(), np.zeros(16_000)
+    wave[12_000:12_400] = np.random.default_rng(0).normal(size=400)
+    source, stretched = (Features.from_frames(np.zeros((n, 24))) for n in (201, n_frames))
+    utterance = replace(stretched, aperiodicity=np.zeros((n_frames, 1)))
+    original = Original(wave=wave, features=source, analysis=analysis)
+    power = Hybrid().render(utterance, analysis, original) ** 2
+    middle = np.average(np.arange(len(power)), weights=power)
+    assert middle == pytest.approx(12_200 * n_frames / 201, abs=80)
+
+
 @pytest.mark.parametrize("rate", [16_000, 22_050])
 def test_the_hybrid_keeps_the_recording_where_it_is_unvoiced_and_nowhere_else(rate):
     analysis, wave = Analysis(rate=rate), np.random.default_rng(0).normal(size=rate)

@@ -102,8 +102,7 @@ class ConversionModel:
             raise ValueError("a converter that was fitted without aperiodicity cannot speak")
         utterance = self.speaker.utterance(restored or source, cepstra, how)
         original = Original(wave=wave, features=source, analysis=self.source)
-        renderer = self.renderers.chosen(how)
-        return renderer.render(utterance, self.target, None if how.target_tempo else original)
+        return self.renderers.chosen(how).render(utterance, self.target, original)
 
 
 def _excerpt(utterance: Features) -> Features:

@@ -33,7 +33,7 @@ class Differential(Renderer):
 
     def render(self, utterance: Features, analysis: Analysis, original: Original | None) -> Floats:
         if original is None:
-            raise ValueError("differential filtering needs the recording's own timing")
+            raise ValueError("differential filtering needs a recording")
         frames = np.arange(len(utterance) + 1)  # One more covers the last samples.
         spectra = self.spectra(original, utterance, analysis, frames)
         return Framing(analysis.rate).overlap_added(spectra, frames, len(original.wave))
@@ -43,12 +43,14 @@ class Differential(Renderer):
     ) -> Spectra:
         """Return the (frames, bins) spectra of the filtered recording."""
         framing, source = Framing(analysis.rate), original.features
-        before = to_log_spectrum(source.mcep, original.analysis, framing.bins)
+        under = original.frames_under(utterance, np.arange(len(utterance)))
+        before = to_log_spectrum(source.mcep[under], original.analysis, framing.bins)
         after = to_log_spectrum(utterance.mcep.astype(np.float32), analysis, framing.bins)
         change = hold_above(after - before, source.bandwidth_hz, analysis.rate)
         change += log_mean_power(before) - log_mean_power(before + change)
-        louder_db = (utterance.power_db - source.power_db).astype(np.float32)
+        louder_db = (utterance.power_db - source.power_db[under]).astype(np.float32)
         change += louder_db[:, None] * LOG_POWER_PER_DB
         change = averaged(change, self.smoothing).take(frames, axis=0, mode="clip")
-        spectra = framing.spectra(levelled(original.wave, analysis.rate), frames)
+        wave = levelled(original.wave, analysis.rate)
+        spectra = framing.spectra(wave, original.frames_under(utterance, frames))
         return spectra * minimum_phase(np.minimum(change, self.max_gain_db * LOG_POWER_PER_DB))

@@ -44,20 +44,20 @@ class Hybrid(Renderer):
         return replace(plain, colouring=Colouring.measure(plain, trials, analysis, mapper))
 
     def render(self, utterance: Features, analysis: Analysis, original: Original | None) -> Floats:
-        framing = Framing(analysis.rate)
+        framing, frames = Framing(analysis.rate), np.arange(len(utterance))
         asked = self.colouring.undone(utterance) if self.colouring else utterance
         detail = self.detail.predict(utterance.cepstra) if self.detail else None
         spectra = self.synthesiser.spectra(
             asked.f0, asked.mcep, asked.aperiodicity, analysis, asked.power_db, detail
         )
         if original is not None:
-            kept = np.flatnonzero((utterance.f0 == 0) & (original.features.f0 == 0))
+            own_f0 = original.features.f0[original.frames_under(utterance, frames)]
+            kept = frames[(utterance.f0 == 0) & (own_f0 == 0)]
             own = self.differential.spectra(original, utterance, analysis, kept)
             # Above the recording's band, the synthesiser's noise stays.
             bins = np.count_nonzero(framing.frequencies_hz <= original.features.bandwidth_hz)
             spectra[kept, :bins] = own[:, :bins]
-        n_samples = int(len(utterance) * framing.hop)
-        return framing.overlap_added(spectra, np.arange(len(utterance)), n_samples)
+        return framing.overlap_added(spectra, frames, int(len(frames) * framing.hop))
 
 
 def _example(utterance: Features) -> tuple[Floats, Floats]:

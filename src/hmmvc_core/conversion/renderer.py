@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from hmmvc_core.arrays import Floats
+from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.speech.features import Analysis, Features
 
 
@@ -15,6 +15,10 @@ class Original:
     features: Features
     analysis: Analysis
 
+    def frames_under(self, utterance: Features, frames: Ints) -> Ints:
+        """The recording's frames at these frames of its conversion, whatever that one's tempo."""
+        return (2 * frames + 1) * len(self.features) // (2 * len(utterance))
+
 
 class Renderer(ABC):
     """Makes an utterance heard. A subclass is a frozen dataclass, and part of a model."""
@@ -23,5 +27,5 @@ class Renderer(ABC):
     def render(self, utterance: Features, analysis: Analysis, original: Original | None) -> Floats:
         """Return the waveform of an utterance that has aperiodicity at every frame.
 
-        `original` matches it frame for frame, or is None if the timing has changed.
+        `original` is None if the utterance was not converted from a recording.
         """
