@@ -78,6 +78,30 @@ def test_a_wrong_name_is_explained(name, message):
         find_method(name)
 
 
+@pytest.mark.parametrize(
+    ("result", "message"),
+    [(None, "got NoneType"), (np.zeros((240, 2)), r"\(240, 3\)"), (np.nan * SOURCES[0], "NaN")],
+)
+def test_a_wrong_result_is_explained(result, message):
+    @dataclass(frozen=True)
+    class Wrong(find_method(NAME).load()):
+        def convert(self, source):
+            return result
+
+    with pytest.raises(hmmvc.InputError, match=message):
+        hmmvc.fit(SOURCES, TARGETS, method=Wrong)
+
+
+def test_editing_it_reruns_its_own_jobs_alone(train, tmp_path):
+    train.insert(train.index("lse"), NAME)
+    command(*train)
+    (tmp_path / "mean_shift.py").write_text(EXAMPLE.replace("+ self.shift", "+ self.shift / 2"))
+    del sys.modules["mean_shift"]
+    done = re.findall(r"done +(.*)", command(*train))
+    assert "Fit MeanShift" in done
+    assert all("MeanShift" in job or job.startswith("Write") for job in done)
+
+
 def test_the_commands_train_and_convert_with_it(corpus, tmp_path):
     command("train", *corpus, "--method", NAME, "--test", 1, "-o", "run")
     arguments = "convert", "run", next(corpus[0].iterdir()), "-o", "out"

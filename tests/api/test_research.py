@@ -117,6 +117,11 @@ def test_models_and_sounds_say_what_they_are(converter):
     assert repr(hmmvc.Sound(*SILENCE)) == "<Sound 1.00 s at 16000 Hz>"
 
 
+def test_info_lists_a_runs_steps_in_the_order_that_they_were_taken(trained):
+    steps = [line.split()[0] for line in command("info", trained).split("steps:\n")[1].splitlines()]
+    assert steps.index("features") < steps.index("align") < steps.index("fit")
+
+
 def test_info_tells_what_made_a_model(converter, tmp_path):
     converter.save(tmp_path / "model.h5")
     assert "states=4, seed=0" in command("info", tmp_path)

@@ -10,7 +10,8 @@ from hmmvc_core.conversion.renderer import Original
 from hmmvc_core.conversion.renderers import Renderers
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.conversion.speaker import Speaker, frames_at
-from hmmvc_core.mapping.base import Mapping, Training
+from hmmvc_core.errors import InputError
+from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.methods import find_method
 from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.speech.bandwidth import EnvelopePrior
@@ -64,6 +65,8 @@ class ConversionModel:
     ) -> Self:
         """Learn all but the mapping, which `method` has fitted already."""
         chosen = find_method(method)
+        if chosen.plug_in:
+            _check_output(chosen.name, mapping, training.pairs[0])
         envelope = EnvelopePrior.fit([pair.source for pair in training.pairs], source)
         bare = cls(
             method=chosen.name, mapping=mapping, source=source, target=target, envelope=envelope
@@ -103,6 +106,16 @@ class ConversionModel:
         utterance = self.speaker.utterance(restored or source, cepstra, how)
         original = Original(wave=wave, features=source, analysis=self.source)
         return self.renderers.chosen(how).render(utterance, self.target, original)
+
+
+def _check_output(name: str, mapping: Mapping, pair: Pair) -> None:
+    """Name a mistake in a user's method here, and not by its effects deep in our code."""
+    converted, shape = mapping.convert(pair.source), pair.source.cepstra.shape
+    if not isinstance(converted, np.ndarray) or converted.shape != shape:
+        got = getattr(converted, "shape", type(converted).__name__)
+        raise InputError(f"{name}: `convert` must return an array of shape {shape}; got {got}.")
+    if not np.isfinite(converted).all():
+        raise InputError(f"{name}: `convert` returned NaN or infinite values. Check its `fit`.")
 
 
 def _excerpt(utterance: Features) -> Features:

@@ -1,6 +1,7 @@
 """One job of the workflow, as it was planned."""
 
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 from typing import Any
 
 from hmmvc_core.corpus.input_file import Files
@@ -45,9 +46,11 @@ def hash_in(name: str) -> str:
 
 def lineage(plan: Plan, name: str) -> list[dict[str, Any]]:
     """The settings and input hashes of a job and all before it, without any path."""
-    names = [name]
-    for each in names:
-        names += [needed for needed in plan[each].upstream if needed not in names]
+    needs, unseen = {}, [name]
+    while unseen:
+        each = unseen.pop()
+        needs[each] = plan[each].upstream
+        unseen += [needed for needed in plan[each].upstream if needed not in needs]
     return [
         {
             "stage": job.rule,
@@ -55,5 +58,5 @@ def lineage(plan: Plan, name: str) -> list[dict[str, Any]]:
             "settings": job.settings,
             "inputs": {stem: file.sha256 for stem, file in job.files.items()},
         }
-        for job in (plan[each] for each in reversed(names))
+        for job in (plan[each] for each in TopologicalSorter(needs).static_order())
     ]
