@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from product import ROOT, refusal
+from product import ROOT, refusal, spawn
 from product import hmmvc as command
 
 import hmmvc
@@ -96,8 +96,7 @@ def test_editing_it_reruns_its_own_jobs_alone(train, tmp_path):
     train.insert(train.index("lse"), NAME)
     command(*train)
     (tmp_path / "mean_shift.py").write_text(EXAMPLE.replace("+ self.shift", "+ self.shift / 2"))
-    del sys.modules["mean_shift"]
-    done = re.findall(r"done +(.*)", command(*train))
+    done = re.findall(r"done +(.*)", spawn(*train).stderr)
     assert "Fit MeanShift" in done
     assert all("MeanShift" in job or job.startswith("Write") for job in done)
 
