@@ -73,6 +73,10 @@ def test_rumble_is_taken_out():
     assert db(without_hum(WAVE + rumble, RATE) - WAVE, rumble) < -18
 
 
+def test_an_offset_is_taken_out():
+    np.testing.assert_allclose(without_hum(WAVE + 0.3, RATE), WAVE, atol=1e-3)
+
+
 @pytest.mark.parametrize(
     "wave", [WAVE, tone(np.full(3 * RATE, 100.0)), PADDED + noise(len(PADDED), -10), WAVE[:1]]
 )

@@ -63,8 +63,7 @@ def joined(pieces: Iterable[ConvertedPiece], rate: int) -> Iterator[Floats]:
 
 def _convert(model: ConversionModel, how: Rendering, piece: Piece) -> ConvertedPiece:
     """Speak a piece as loud as it came in and, unless its tempo changes, as long."""
-    source = piece.features(model.source)
-    wave = piece.audio.wave - piece.audio.wave.mean()  # A renderer may keep parts of it.
+    wave, source = piece.audio.wave, piece.features(model.source)
     restored = model.mapping.restored(model.envelope.widened(source), wave)
     cepstra = model.mapping.convert(restored)
     spoken = model.render(wave, source, cepstra, how, restored)

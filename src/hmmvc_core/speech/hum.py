@@ -13,6 +13,7 @@ Phasors = NDArray[np.complexfloating]
 
 _RUMBLE_RATE = 88  # All that this rate can hold is below any voice.
 _RUMBLE_DB = -15.0  # Against the speech, like the other levels. Less does no harm.
+_OFFSET_DB = -40.0
 _HUM_DB = -42.0, -3.0  # Anything louder is a note that someone holds.
 _MAINS_HZ = 50, 60
 _DRIFTS_HZ = np.arange(-50, 51) / 250
@@ -24,13 +25,15 @@ _LEAST_EXPLAINED = 0.7  # Of what the pauses hold at the harmonics.
 
 
 def without_hum(wave: Floats, rate: int) -> Floats:
-    """Return a waveform without any rumble and hum that matter beside its speech."""
+    """Return a waveform without any offset, rumble and hum that matter beside its speech."""
     count = len(wave) // (_SEGMENT_S * rate) + 1
     speech = speaking_power(np.hstack([frame_power(s, rate) for s in np.array_split(wave, count)]))
-    cleaned = wave
+    offset = float(wave.mean(dtype=float))
+    has_offset = len(wave) > rate / _RUMBLE_RATE and offset**2 > speech * 10 ** (_OFFSET_DB / 10)
+    cleaned = wave - offset if has_offset else wave
     if (rumble := _rumble_power(wave, rate)) > speech * 10 ** (_RUMBLE_DB / 10):
-        low = np.pad(soxr.resample(wave - wave.mean(), rate, _RUMBLE_RATE), (0, 1))
-        cleaned = wave - soxr.resample(low, _RUMBLE_RATE, rate)[: len(wave)]
+        low = np.pad(soxr.resample(wave - offset, rate, _RUMBLE_RATE), (0, 1))
+        cleaned = cleaned - soxr.resample(low, _RUMBLE_RATE, rate)[: len(wave)]
         speech = max(speech - rumble, 0)
     least, most = speech * 10 ** (np.array(_HUM_DB) / 10)
     for index in range(count):
