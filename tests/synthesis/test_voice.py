@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.mapping.network import Network
-from hmmvc_core.speech.features import Analysis
+from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.storage.models import load_model, save_model
 from hmmvc_core.synthesis.adaptation import adapt_voice, align_speaker
 from hmmvc_core.synthesis.delivery import Delivery
@@ -72,8 +72,17 @@ def test_speed_divides_the_length(voice, speed):
 
 def test_pauses_last_as_long_as_asked(voice):
     asked = prompt(voice, TWO_PHRASES)
-    lengths = voice.lengths(asked, Delivery(pauses_s=(0, 0.05, 1.5))).sum(axis=1)
-    assert lengths[asked.silent].tolist() == [0, 10, 300]
+    spoken = voice.lengths(asked)[~asked.silent].sum()
+    assert len(voice.generate(asked, Delivery(pauses_s=(0, 0.05, 1.5)))) == spoken + 10 + 300
+
+
+def test_a_long_pause_is_silent_even_if_the_voice_has_never_heard_silence():
+    f0, zeros = np.full(4, 100.0), np.zeros((4, 1))
+    frames = Features(f0=f0, mcep=zeros, power_db=np.array([0, -5, -20, 0.0]), aperiodicity=zeros)
+    paused = Delivery(pauses_s=(0.02,)).applied(frames, np.r_[1, 2, 1], np.r_[False, True, False])
+    assert paused.power_db.tolist() == [0, -5, -40, -40, -40, 0]
+    assert paused.f0.tolist() == [100, 100, 0, 0, 0, 100]
+    np.testing.assert_allclose(np.exp(paused.mcep[:, 0]), [1, 1, 0.1, 0.1, 0.1, 1])
 
 
 def test_pitch_is_shifted_and_a_question_rises(voice):

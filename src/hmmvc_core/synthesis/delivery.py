@@ -1,12 +1,16 @@
 """How a sentence is spoken: its speed, pitch, pauses and final rise."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isclose
 
 import numpy as np
 
-from hmmvc_core.arrays import Bools, Floats
-from hmmvc_core.speech.features import FRAMES_PER_SECOND
+from hmmvc_core.arrays import Bools, Floats, Ints
+from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
 
+_MAX_DRAWL = 1.7  # So far, they slow down more naturally than a warp does.
+_SILENCE_DB = -40.0  # Against the mean power.
 _RISE_SEMITONES = 6.0  # Above the sentence's median pitch.
 _RISE_FRAMES = 60  # The last voiced ones.
 
@@ -24,21 +28,24 @@ class Delivery:
         if not self.speed > 0 or not all(seconds >= 0 for seconds in self.pauses_s or ()):
             raise ValueError(f"need a positive speed, and no negative pause; got {self}")
 
-    def timed(self, durations: Floats, silent: Bools) -> Floats:
-        """Change the (N, STATES) durations, in frames, of phones of which some are `silent`."""
-        if self.pauses_s is None:
-            return durations / self.speed
-        if len(self.pauses_s) != silent.sum():
-            raise ValueError(f"{len(self.pauses_s)} lengths for {silent.sum()} pauses")
-        wanted, pauses = np.multiply(self.pauses_s, FRAMES_PER_SECOND), durations[silent]
-        pauses *= np.minimum(wanted / pauses.sum(axis=1), 1)[:, None]
-        # Only the longest state grows: the others hold the edges of the neighbouring sounds.
-        pauses[np.arange(len(pauses)), pauses.argmax(axis=1)] += wanted - pauses.sum(axis=1)
-        durations = durations.copy()
-        durations[silent] = pauses
-        return durations / self.speed
+    @property
+    def drawl(self) -> float:
+        """How many times longer than usual the models make each sound."""
+        return min(max(1 / self.speed, 1), _MAX_DRAWL)
 
-    def pitched(self, f0: Floats) -> Floats:
+    def applied(self, frames: Features, lengths: Ints, silent: Bools) -> Features:
+        """Change the frames of N phones of these lengths, of which some are `silent`.
+
+        The models fail on durations that are far from their training's, so time is warped here.
+        """
+        if self.pauses_s is not None:
+            pauses_s = [seconds * self.drawl for seconds in self.pauses_s]
+            frames = _with_pauses(frames, lengths, silent, pauses_s)
+        if not isclose(rest := self.speed * self.drawl, 1):
+            frames = _at_speed(frames, rest)
+        return replace(frames, f0=self._pitched(frames.f0))
+
+    def _pitched(self, f0: Floats) -> Floats:
         """Change (T,) F0 in Hz, which is 0 where unvoiced."""
         f0, voiced = f0 * 2 ** (self.pitch_shift / 12), np.flatnonzero(f0)
         if self.rising and len(voiced):
@@ -47,3 +54,41 @@ class Delivery:
             progress = np.linspace(0, 1, len(last)) ** 1.5
             f0[last] *= (peak / f0[last]) ** progress
         return f0
+
+
+def _with_pauses(
+    frames: Features, lengths: Ints, silent: Bools, pauses_s: Sequence[float]
+) -> Features:
+    """A pause grows by holding its quietest frame, and shrinks by losing its quietest ones."""
+    if len(pauses_s) != silent.sum():
+        raise ValueError(f"{len(pauses_s)} lengths for {silent.sum()} pauses")
+    repeats, ends = np.ones(len(frames), int), np.cumsum(lengths)
+    for start, end, seconds in zip((ends - lengths)[silent], ends[silent], pauses_s, strict=True):
+        quietest = start + np.argsort(frames.power_db[start:end])
+        lacking = round(seconds * FRAMES_PER_SECOND) - len(quietest)
+        repeats[quietest[: max(-lacking, 0)]] = 0
+        repeats[quietest[:1]] += max(lacking, 0)
+    # A voice whose recordings were trimmed tightly has never heard silence.
+    excess_db = np.maximum(frames.power_db - _SILENCE_DB, 0) * (repeats > 1)
+    mcep = frames.mcep.copy()
+    mcep[:, 0] -= excess_db * np.log(10) / 20
+    return Features(
+        f0=np.where(repeats > 1, 0, frames.f0).repeat(repeats),
+        mcep=mcep.repeat(repeats, axis=0),
+        power_db=(frames.power_db - excess_db).repeat(repeats),
+        aperiodicity=frames.aperiodicity.repeat(repeats, axis=0),
+    )
+
+
+def _at_speed(frames: Features, speed: float) -> Features:
+    places = np.linspace(0, len(frames) - 1, max(round(len(frames) / speed), 1))
+    before, after = np.floor(places).astype(int), np.ceil(places).astype(int)
+    nearest, share = np.rint(places).astype(int), (places - before)[:, None]
+    is_voiced = (frames.f0[before] > 0) & (frames.f0[after] > 0)
+    glide = np.interp(places, range(len(frames)), frames.f0)
+    return Features(
+        f0=np.where(is_voiced, glide, frames.f0[nearest]),
+        mcep=(1 - share) * frames.mcep[before] + share * frames.mcep[after],
+        power_db=frames.power_db[nearest],
+        aperiodicity=frames.aperiodicity[nearest],
+    )

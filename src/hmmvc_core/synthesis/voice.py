@@ -78,36 +78,38 @@ class VoiceModel:
         self, prompt: Prompt, delivery: Delivery = AS_TRAINED, *, global_variance: bool = True
     ) -> Features:
         """Generate features for any contexts, with the voice's own durations."""
-        tracks, speech = self.tracks(prompt, delivery)
+        lengths = self.lengths(prompt, delivery.drawl)
+        tracks, speech = self._tracks(prompt, lengths)
         mcep = tracks["mcep"]
         if global_variance and speech.any():
             mean = mcep[speech].mean(axis=0)
             mcep[speech] = mean + self.variance_gain * (mcep[speech] - mean)
         f0 = np.where(tracks["voicing"] > self.voiced_above, np.exp(tracks["log_f0"]), 0)[:, 0]
         power = np.exp(to_log_spectrum(mcep, self.analysis, _POWER_BINS)).mean(axis=1)
-        return Features(
-            f0=delivery.pitched(f0),
+        frames = Features(
+            f0=f0,
             mcep=mcep,
             power_db=10 * np.log10(power / power.mean()),
             aperiodicity=tracks["aperiodicity"],
         )
+        return delivery.applied(frames, lengths.sum(axis=1), prompt.silent)
 
-    def tracks(self, prompt: Prompt, delivery: Delivery = AS_TRAINED) -> tuple[Tracks, Bools]:
+    def tracks(self, prompt: Prompt) -> tuple[Tracks, Bools]:
         """Return each stream as the models predict it, and which frames are not in a pause."""
-        lengths = self.lengths(prompt, delivery)
+        return self._tracks(prompt, self.lengths(prompt))
+
+    def _tracks(self, prompt: Prompt, lengths: Ints) -> tuple[Tracks, Bools]:
         tracks = self.hmm.generate(prompt, lengths, self.pulls)
         if self.refiner:
             tracks = self.refiner.tracks(prompt.answers, lengths, tracks)
         return tracks, np.repeat(~prompt.silent, lengths.sum(axis=1))
 
-    def lengths(self, prompt: Prompt, delivery: Delivery = AS_TRAINED) -> Ints:
+    def lengths(self, prompt: Prompt, drawl: float = 1.0) -> Ints:
         """(N, STATES) how many frames each state is spoken for."""
         durations = self.hmm.mean_durations(prompt)
         if self.refiner:
             durations = self.refiner.durations(prompt.answers, durations)
-        lengths = whole_frames(delivery.timed(np.maximum(durations, 1), prompt.silent))
-        lengths[0, 0] += not lengths.any()  # Even the fastest speech has a frame.
-        return lengths
+        return whole_frames(drawl * np.maximum(durations, 1))
 
     def log_probability(self, features: Features, prompt: Prompt) -> tuple[float, int]:
         """Return ln p(mel-cepstra | label) under the HMM, and the number of labelled frames.
