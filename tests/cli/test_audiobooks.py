@@ -72,6 +72,13 @@ def test_chapters_with_the_wrong_texts_are_refused(tmp_path):
     assert "the texts of one are not what those recordings say" in refusal(*command)
 
 
+def test_one_text_for_a_folder_of_chapters_gets_advice(tmp_path):
+    chapter(tmp_path / "book", "one", STEMS[:1], STEMS[:1])
+    (tmp_path / "book.txt").write_text("The Book\n\nThe end of it.")
+    text = "--transcripts", tmp_path / "book.txt"
+    assert "If it is a book" in refusal("voice", tmp_path / "book", *text, "-o", tmp_path / "run")
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -9,6 +9,7 @@ import soundfile
 from product import COMMAND, DEMO, hmmvc, refusal
 
 from hmmvc_core.api.voice import Voice
+from hmmvc_core.api.voice_training import train_voice
 from hmmvc_core.errors import InputError
 from hmmvc_core.labels import phrasing
 from hmmvc_core.labels.transcripts import parse_transcripts
@@ -68,6 +69,12 @@ def test_a_text_that_cannot_be_read_is_named_and_leaves_no_file(voiced, tmp_path
     assert not list(tmp_path.rglob("*.wav"))
 
 
+def test_standard_input_is_named_as_such(voiced):
+    command = [*COMMAND, "say", voiced, "-", "-o", "-"]
+    failed = subprocess.run(command, input=b"\xff", capture_output=True, check=False)
+    assert failed.stderr.startswith(b"Error: standard input, line 1: it is not UTF-8")
+
+
 def test_speed_and_pitch_shift(voice):
     def pitch(sound):
         f0 = track_f0(resample(*sound, 16_000), Analysis())
@@ -104,10 +111,13 @@ def test_a_chapter_starts_after_as_little_work_as_a_sentence(voice, monkeypatch)
     assert np.array_equal(first, voice.say("Good morning.").wave)
 
 
-def test_a_recording_is_aligned_with_its_text_and_is_likelier_under_it(voice):
-    texts = parse_transcripts((DEMO / "transcripts.tsv").read_text(), "demo")
-    path, text = DEMO / "ljspeech/demo_001.flac", texts["demo_001"]
+def test_a_recording_is_aligned_with_its_text_and_is_likelier_under_it():
+    texts = [*parse_transcripts((DEMO / "transcripts.tsv").read_text(), "demo").values()][:8]
+    paths = sorted((DEMO / "ljspeech").iterdir())[:8]
+    # On so little speech, the default trees are too small to tell phones apart.
+    voice = train_voice(paths, texts, generation="paper", mdl_factor=0.1, iterations=2)
+    path, text = paths[0], texts[0]
     phones = voice.align(path, text)
     assert tuple(phone.text for phone in phones) == voice.label(text).phones
     assert phones[-1].end == pytest.approx(soundfile.info(path).duration, abs=0.02)
-    assert voice.log_probability(path, text) > voice.log_probability(path, texts["demo_002"])
+    assert np.argmax([voice.log_probability(path, each) for each in texts]) == 0

@@ -53,6 +53,12 @@ def test_the_dot_of_a_short_form_need_not_end_a_sentence(text, count):
     assert len(read(text)) == count
 
 
+def test_a_long_heading_is_told_from_a_wrapped_line_by_the_line_after_it():
+    line = "In which the travellers come at last to the sea"
+    assert len(read(f"{line}\nThey walked {'on and ' * 10}on.")) == 2
+    assert len(read(f"{line}\nTom had told them of, and they walk {'on and ' * 2}on.")) == 1
+
+
 def test_an_endless_sentence_is_spoken_in_parts():
     endless = (FrontEnd().phrase("and on it goes", "comma") for _ in count())
     assert len(next(sentences_of(endless)).label.contexts) < 250

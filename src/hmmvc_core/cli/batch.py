@@ -36,6 +36,7 @@ class Destination:
         self.cores = cores or all_cores()
         self.problems: list[str] = []
         self._output, self._overwrite, self._suffix = output, overwrite, suffix
+        self._given: list[Path] = []
         self._inputs: set[Path] = set()
         ending = output.suffix.lower()
         self._is_file = ending in {*AUDIO_SUFFIXES, ".npy"} and not output.is_dir()
@@ -52,6 +53,7 @@ class Destination:
 
     def find(self, inputs: Sequence[Path], suffixes: Collection[str]) -> dict[str, Path]:
         """By stem, the given files and the suitable ones in the given folders; `-` is `stdin`."""
+        self._given += inputs
         paths: dict[Path, Path] = {}
         for given in inputs:
             if given == STANDARD_STREAM:
@@ -73,6 +75,15 @@ class Destination:
 
     def write(self, title: str, products: Mapping[str, Product]) -> None:
         """Make the outputs, which are given by stem, and then raise all that went wrong."""
+        try:
+            self._write(title, products)
+        except InputError as error:
+            if STANDARD_STREAM not in self._given:
+                raise
+            message = str(error).replace(str(self._standard_input), "standard input")
+            raise InputError(message) from error
+
+    def _write(self, title: str, products: Mapping[str, Product]) -> None:
         if self.takes_one and len(products) > 1:
             raise InputError(
                 f"-o {self._output}: it takes one output, but there are {len(products)}. "

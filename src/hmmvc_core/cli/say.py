@@ -84,8 +84,7 @@ def say(
     label_files = {}
     for stem, path in destination.find(inputs, suffixes).items():
         if voice.language and path.suffix.lower() not in LABEL_SUFFIXES:
-            name = "standard input" if path.name == "stdin" else str(path)
-            products[stem] = Product(path, partial(speak, name, voice.stream, path))
+            products[stem] = Product(path, partial(speak, str(path), voice.stream, path))
         else:
             label_files[stem] = path
     labels, problems = read_labels(label_files)

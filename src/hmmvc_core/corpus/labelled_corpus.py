@@ -106,9 +106,7 @@ def _transcribed(
 ) -> LabelledCorpus | None:
     name, source, reading = _name(section), Path(str(section.transcripts)), _reading(section, base)
     is_own_text = Path(section.audio).is_file() and not source.is_dir()
-    given = (
-        TextFiles(dict.fromkeys(paths, source)) if is_own_text else read_transcripts(str(source))
-    )
+    given = TextFiles(dict.fromkeys(paths, source)) if is_own_text else _texts_in(source)
     if not (partners := _partners(inputs, section, paths, given)):
         return None
     read = {stem: inputs.attempt(partial(given.get, partner)) for stem, partner in partners.items()}
@@ -126,7 +124,7 @@ def _transcribed(
         inputs.stop_at_problems()
         front_end.check_language()
     cutting = cut_recordings(inputs.survey, long, texts, sources, front_end)
-    unread = [stem for stem, parts in cutting.parts.items() if not parts]
+    unread = [stem for stem, parts in cutting.parts.items() if not (parts or stem in timed)]
     short = only(texts, [stem for stem in sources if stem not in long])
     utterances: dict[str, str | CutUtterance] = {**short, **cutting.pieces}
     if not utterances or (2 * len(unread) > len(texts)):
@@ -157,6 +155,17 @@ def _transcribed(
         remarks=remarks,
         base=base,
     )
+
+
+def _texts_in(source: Path) -> Mapping[str, str]:
+    try:
+        return read_transcripts(str(source))
+    except InputError as error:
+        if source.suffix.lower() != ".txt":
+            raise
+        raise InputError(
+            f"{error} If it is a book, give a folder with a text file for each recording."
+        ) from error
 
 
 def _name(section: Synthesis) -> str:

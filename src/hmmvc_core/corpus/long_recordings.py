@@ -51,10 +51,16 @@ def cut_recordings(
             cutting.pieces[name] = CutUtterance(*piece)
             cutting.files[name] = InputFile(**vars(whole) | facts)
         strays += [f"{stem} {stray}" for stray in own_strays if pieces]
-    if unread := [stem for stem, parts in cutting.parts.items() if not parts]:
-        cutting.remarks.append(remark("Left out, as they do not read their text", unread))
-    if strays:
-        cutting.remarks.append(remark("Left out, where reading and text differ", strays))
+    unused = [stem for stem, parts in cutting.parts.items() if not parts]
+    timed = [stem for stem in unused if is_textgrid(Path(sources[stem].path))]
+    causes_and_names = {
+        "as they do not read their text": [stem for stem in unused if stem not in timed],
+        "as their TextGrids mark noise or unknown words": timed,
+        "where reading and text differ": strays,
+    }
+    cutting.remarks = [
+        remark(f"Left out, {cause}", names) for cause, names in causes_and_names.items() if names
+    ]
     return cutting
 
 

@@ -13,6 +13,7 @@ from hmmvc_core.labels.text import printable
 CLOSERS = "\"'”’»)]"
 
 _WRAP_WIDTHS = range(45, 101)  # At which editors and e-books break the lines of a paragraph.
+_RAGGEDNESS = 15  # By so many columns, lines that were broken by hand may differ.
 # Wide marks need no space after them, so they get one before they are made narrow.
 _WIDE_MARKS = str.maketrans({mark: f"{mark} " for mark in "，；：！？"})
 _VARIANT_FORMS = re.compile("[…℃℉\\u2160-\\u216f\\u3380-\\u33df\\ufb00-\\uffef]+")
@@ -95,7 +96,8 @@ def _runs_on(line: str, following: str) -> bool:
     """Whether a line was only broken for its width. A heading stops short of that."""
     if not line or not following or _BLOCK_MARK.match(following):
         return False
-    is_full = len(line) + len(following.split()[0]) >= _WRAP_WIDTHS.start
+    width = max(_WRAP_WIDTHS.start, len(following) - _RAGGEDNESS)
+    is_full = len(line) + len(following.split()[0]) >= width
     is_wrapped = is_full and len(line) < _WRAP_WIDTHS.stop
     return is_wrapped or following[0].islower() or line[-1] in ",;"
 
