@@ -14,7 +14,17 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"  # Peers' too.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed program has its bytecode.
 
-PARTS = "targets", "breadth", "inner_loops", "scale", "quality", "everyday", "large_report", "kills"
+PARTS = (
+    "targets",
+    "breadth",
+    "inner_loops",
+    "scale",
+    "quality",
+    "everyday",
+    "audiobook",
+    "large_report",
+    "kills",
+)
 
 if __name__ == "__main__":
     from corpora import Data
