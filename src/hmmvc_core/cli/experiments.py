@@ -29,8 +29,8 @@ def train(source: str, target: str | None, **given: Any) -> None:
     Each is a folder or one recording, of any sentences. Files of the same name are used as pairs.
     Without SOURCE, it needs the `neural` extra.
     """
-    speakers = {"target": source} if target is None else {"source": source, "target": target}
-    _run_section(train, **speakers, **given)
+    given |= {"target": source} if target is None else {"source": source, "target": target}
+    _run_section(train, **given)
 
 
 @click.command(cls=SectionCommand, section="voice")

@@ -61,7 +61,7 @@ class Speaker:
         """Return every frame of the target's version of an utterance, given its mapped cepstra."""
         power_db, voiced, aperiodicity = self.excitation.predict(source, cepstra)
         if self.pitch is None:
-            f0 = np.zeros(len(source))
+            f0: Floats = np.zeros(len(source))
         elif how.keep_melody:
             f0 = self.pitch.transposed(source)
         else:

@@ -119,7 +119,9 @@ def _survey(
         target_name=target_name,
         sources=sources,
         targets=targets,
-        format=FeatureFormat(**vars(section.features) | {"columns": columns}) if columns else None,
+        format=replace(FeatureFormat(**vars(section.features)), columns=columns)
+        if columns
+        else None,
         split=split,
         rivals={
             name: _rival(inputs, folder, split.test, remarks)

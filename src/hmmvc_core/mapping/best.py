@@ -164,7 +164,8 @@ def _fit_correction(
     pairs: Sequence[Pair], shortcut: Shortcut, recipe: Recipe, rng: np.random.Generator
 ) -> tuple[InputEncoder, Network]:
     """Train a network on what the shortcut leaves of the target's cepstra."""
-    matches = [(pair, *_one_match_each(pair.path).T) for pair in pairs]
+    paths = (_one_match_each(pair.path) for pair in pairs)
+    matches = [(pair, path[:, 0], path[:, 1]) for pair, path in zip(pairs, paths, strict=True)]
     targets = np.concatenate(
         [pair.target.cepstra[j] - shortcut.convert(pair.source)[i] for pair, i, j in matches]
     )

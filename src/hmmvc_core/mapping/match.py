@@ -139,7 +139,8 @@ def fit_matching(
     keys = list(map(projection.keys, encodings, utterances))
     starts = np.cumsum([0, *map(len, utterances)])
     places = [
-        _places(*each) + start for *each, start in zip(keys, utterances, starts, strict=False)
+        _places(key, utterance) + start
+        for key, utterance, start in zip(keys, utterances, starts, strict=False)
     ]
     frames = [np.column_stack([each.power_db, each.cepstra]) for each in utterances]
     mapping = FrameMatching(

@@ -167,7 +167,7 @@ def _plug_in(name: str, kind: Any) -> Method:
         )
     return Method(
         name,
-        f"{kind.__module__}:{kind.__qualname__}",
+        f"{kind.__module__}:{kind.__qualname__}",  # type: ignore[union-attr]
         shares_hmm=getattr(kind, "shares_hmm", Method.shares_hmm),
         states=getattr(kind, "default_states", Method.states),
         memorises=getattr(kind, "memorises", Method.memorises),

@@ -211,7 +211,7 @@ class _SpeakersPlan:
         described, pairs = self._described(point, "warping"), []
         named = [] if point["unpaired"] else list(only(dict.fromkeys(targets), sources))
         if named:
-            how = {"stems": named, "warping": Conversion.param("warping", point)}
+            how: Point = {"stems": named, "warping": Conversion.param("warping", point)}
             pairs = [self.planner.add("align", f"Align {described}", inputs=data, **how)]
         title = f"Pair the frames of {described}" if sources else f"Check {described}"
         inputs = data | {"pairs": pairs}

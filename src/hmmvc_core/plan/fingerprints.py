@@ -97,7 +97,7 @@ def _resolved(module: str, importer: Path) -> str | Path:
     if level := len(module) - len(name):
         return _file_of(importer.parents[level - 1].joinpath(top, *rest)) or module
     spec = find_spec(top) if top not in (PACKAGE.name, "__main__") else None
-    places = [*(spec.submodule_search_locations or [spec.origin])] if spec else []
+    places = [*(spec.submodule_search_locations or [spec.origin or ""])] if spec else []
     for root in (Path(place.removesuffix(".py")) for place in places if place):
         is_library = root.is_relative_to(_STANDARD_LIBRARY) or root.parent.name in _SITES
         if importer.is_relative_to(root) or not is_library:

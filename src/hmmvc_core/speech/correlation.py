@@ -110,7 +110,9 @@ def _candidates(band: Floats, wanted: Bools) -> tuple[Floats, Floats]:
     hops = np.zeros((len(_WINDOWS), 3, len(_LAGS)), np.float32)  # A ring of the latest ones.
     sums, correlation = np.zeros_like(hops[0]), np.zeros_like(hops[0, 0])
     summed = 0
-    for t in np.flatnonzero(wanted):
+    for t in range(len(wanted)):
+        if not wanted[t]:
+            continue
         for hop in range(max(summed, t), t + len(hops)):
             _sum_hop(band, _MARGIN + (hop - _REACH) * _HOP - _HOP // 2, hops[hop % len(hops)])
         summed = t + len(hops)

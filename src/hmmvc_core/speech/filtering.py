@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
 
-Spectra = NDArray[np.complex64]
+Spectra = NDArray[np.complexfloating]
 
 LOG_POWER_PER_DB = float(np.log(10) / 10)
 _FFT_SECONDS = 0.032  # At least: a frame's window, and the filter's ringing.

@@ -108,5 +108,6 @@ def _tagged(options: tuple[type, ...], tag: str) -> type:
 
 def _family(kind: type) -> Iterator[type]:
     yield kind
-    for child in kind.__subclasses__():
+    children: list[type] = kind.__subclasses__()
+    for child in children:
         yield from _family(child)
