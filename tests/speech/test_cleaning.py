@@ -41,6 +41,22 @@ def test_a_filter_that_may_remove_nothing_returns_its_input(rate):
     np.testing.assert_allclose(denoised(wave, rate, 0), wave, atol=1e-5)
 
 
+@pytest.mark.parametrize("recorded_rate", [RATE, 48_000])
+@pytest.mark.parametrize("lowest", [-0.3, -1], ids=["both sides", "one side"])
+def test_clipped_peaks_are_restored(recorded_rate, lowest):
+    wave = soxr.resample(SPEECH / np.abs(SPEECH).max(), RATE, recorded_rate)
+    clipped = soxr.resample(wave.clip(lowest, 0.3), recorded_rate, RATE)
+    restored = cleaned(clipped, RATE)
+    before, after = (error_db(x / x.std(), SPEECH / SPEECH.std()) for x in (clipped, restored))
+    assert after < before - 2
+    assert restored.std() == pytest.approx(clipped.std(), rel=0.05)
+
+
+def test_a_pure_note_is_not_taken_for_a_clipped_one():
+    note = np.sin(np.arange(2 * RATE) / 10)
+    assert cleaning.declipped(note, RATE) is note
+
+
 @pytest.mark.parametrize("rate", [16_000, 44_100])
 def test_reverberation_is_reduced(rate):
     speech = soxr.resample(SPEECH, RATE, rate)

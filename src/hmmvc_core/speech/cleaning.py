@@ -1,4 +1,4 @@
-"""Reducing a recording's hum, reverberation and noise. One without them is left as it is."""
+"""Reducing a recording's hum, clipping, reverberation and noise. A clean one is left as it is."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -32,9 +32,15 @@ _HIGHEST_HZ = 8000  # Above it, air and walls soon absorb the sound.
 _BINS_AT_ONCE = 32
 _LEAST_CONTRAST_DB = 0.3  # Taking out a room lowers the quiet frames more than the loud ones.
 
+# Clipped samples pile up under a limit. That is a quantile, since resampling makes them ring.
+_BEYOND_LIMIT = 0.001
+_PILE_WIDTH, _PILE_SHARE, _PILE_RATIO = 0.06, 0.002, 2.0  # In clean speech, samples thin out.
+_LEAST_RESTORED = 1.02  # In power. The samples of a pure note pile up too, but lack nothing.
+_SPARSE_THRESHOLDS = np.geomspace(1e-2, 1e-6, 30, dtype=np.float32)  # Of the highest power.
+
 
 def cleaned(wave: Floats, rate: int) -> Floats:
-    """Return a waveform with less hum, reverberation and noise; the same one if it has none."""
+    """Return a waveform with less hum, clipping, reverberation and noise; or the same one."""
     wave = without_hum(wave, rate)
     count, fade = len(wave) // (_SEGMENT_S * rate) + 1, rate // _FADES_PER_SECOND
     result = wave
@@ -49,6 +55,34 @@ def cleaned(wave: Floats, rate: int) -> Floats:
             result = wave.copy() if result is wave else result
             result[first : end + fade] += share * (better - segment)
     return result
+
+
+def declipped(wave: Floats, rate: int) -> Floats:
+    """Restore any peaks that were cut off, and keep the waveform's power.
+
+    Speech has few strong bins, and clipping adds weak ones. So the weak are shrunk, less and less,
+    while the samples that were not clipped are put back each time.
+    """
+    high, low = _clipped(wave), _clipped(-wave)
+    if not (high.any() or low.any()):
+        return wave
+    transform, restored = _Transform.with_window(0.064, rate, overlap=4), wave
+    for threshold in _SPARSE_THRESHOLDS:
+        power = _power(spectra := transform.spectra(restored)) + 1e-30
+        sparse = transform.wave(spectra * (1 - threshold * power.max() / power).clip(0), len(wave))
+        restored = np.where(high & (sparse > wave) | low & (sparse < wave), sparse, wave)
+    growth = float(restored.var() / wave.var())
+    return restored / growth**0.5 if growth > _LEAST_RESTORED else wave
+
+
+def _clipped(wave: Floats) -> Bools:
+    """Which samples are at an upper limit, if there is one."""
+    beyond = int(_BEYOND_LIMIT * len(wave)) + 1
+    limit = np.partition(wave, -beyond)[-beyond]
+    top, near = (wave > limit * (1 - widths * _PILE_WIDTH) for widths in (1, 2))
+    pile = np.count_nonzero(top) - beyond
+    under = np.count_nonzero(near) - np.count_nonzero(top)
+    return near & (pile > max(_PILE_SHARE * len(wave), _PILE_RATIO * under))
 
 
 def dereverberated(wave: Floats, rate: int) -> Floats:
@@ -121,6 +155,8 @@ def _cleaned_segment(wave: Floats, rate: int) -> Floats:
     levels_db, counted = _band_levels(wave, rate)
     if counted.sum() < _FEWEST_FRAMES:
         return wave
+    if (restored := declipped(wave, rate)) is not wave:
+        wave, (levels_db, counted) = restored, _band_levels(restored, rate)
     levels_db = levels_db[counted]
     floor, middle, ceiling = np.quantile(levels_db, [_FLOOR_QUANTILE, 0.65, 0.9], axis=0)
     loud = levels_db >= middle
