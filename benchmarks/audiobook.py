@@ -121,6 +121,8 @@ def growth(data: Data) -> None:
         audio = fresh("long-book") / "book.flac"
         minutes = data.joined(data.speakers[0], count, audio)
         audio.with_suffix(".txt").write_text(" ".join(texts[i % len(texts)] for i in range(count)))
+        if count == _SENTENCES[0]:
+            measure(sys.executable, "-c", _CUT, audio)  # The first run compiles.
         cost = measure(sys.executable, "-c", _CUT, audio)
         pieces, strays = map(int, cost.printed.split())
         counts = (f"{value:,.0f}" for value in (minutes, count, pieces, strays))
