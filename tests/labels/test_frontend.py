@@ -87,6 +87,8 @@ def test_consonants_join_the_next_syllable_where_they_can():
         ("A heading\nThe sentence under it.", "stop stop"),
         ("# A heading\nin lower case\n- an item\n- another", "stop stop stop stop"),
         ("A line that an editor broke for its width, just before\nLondon", "comma stop"),
+        ("We met Mr.\nSmith", "stop"),
+        (f"{'On and on ' * 12}until\n1920", "stop"),
         ("A heading\n\nA line\nthat wraps", "stop stop"),
     ],
 )

@@ -34,6 +34,8 @@ def test_what_can_only_be_ipa_needs_no_slashes(phones):
         ("# none", "holds no words"),
         ("Sean", "line 1: it is not one word and then its reading"),
         ("New York\tnoo york", "line 1: it is not one word"),
+        ("New York noo york", "line 1: it is not one word"),
+        ("new york = noo york", "line 1: it is not one word"),
         ("a ay\na uh", "line 2: 'a' has another entry"),
         ("HELLO  HH AH0 L OW1", "looks like phones.*between slashes"),
         ("hello\t/həloʊ", "looks like phones"),
@@ -59,6 +61,11 @@ def test_refusals(text, message):
 )
 def test_entries_are_read_in_place_of_their_words(text, same):
     assert label_text(text, lexicon=LEXICON).contexts == label_text(same).contexts
+
+
+def test_given_phones_serve_among_capitals_too():
+    lexicon = Lexicon({"SQL": "/siːk/"})
+    assert label_text("SQL TEAM", lexicon=lexicon).phones == label_text("seek team").phones
 
 
 def test_given_phones_keep_their_stress_and_their_word():

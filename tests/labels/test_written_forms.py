@@ -108,6 +108,8 @@ Queen Elizabeth I died. | queen elizabeth the first died
 It is 10 x 12 cm. | it is ten by twelve centimeters
 <p>Tom &amp; <i>Ann</i> paid $5.</p> | tom and ann paid five dollars
 Room № 5 has 20 ㎡. | room number five has twenty square meters
+The US, NATO, and me. | the U.S., nato, and me
+Some <strange> word. | some strange word
 He said so.[1] | he said so
 """
 MISREAD = """
@@ -147,6 +149,14 @@ def test_written_forms(language, written, said):
 def test_forms_that_are_known_to_be_misread(line):
     written, said = line.split(" | ")
     assert sounds(written, "en-us") == sounds(said, "en-us")
+
+
+def test_a_number_before_a_capital_ends_a_sentence_where_ordinals_have_dots():
+    assert label_text("Mam 5. Potem 3. maja.", "pl").phones.count("pau") == 3
+
+
+def test_an_apostrophe_within_a_word_is_a_letter():
+    assert sounds("'Ka'a'", "letters") == "k a ʼ a"
 
 
 def test_text_is_read_with_no_library_that_it_does_not_need():

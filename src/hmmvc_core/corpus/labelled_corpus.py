@@ -25,7 +25,9 @@ from hmmvc_core.segmentation.segments import LONGEST_S
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES, MAX_SECONDS
 
 _CONTEXTS_TO_TRY = 2000
-_SHORT_TEXT = 100  # Characters. Up to so many are one utterance, however long its pauses are.
+# A text of up to so many bytes is one utterance, however long its pauses are. Bytes track speech
+# better than characters do: a Chinese one has three, and is a syllable.
+_SHORT_TEXT = 100
 _ENOUGH_MINUTES = 4
 
 
@@ -116,7 +118,7 @@ def _transcribed(
     timed = {stem for stem, file in sources.items() if is_textgrid(Path(file.path))}
 
     # Most corpora have no long recording, and then only those in use need be looked at.
-    wordy = [stem for stem in sources if stem in timed or len(texts[stem]) > _SHORT_TEXT]
+    wordy = [stem for stem in sources if stem in timed or len(texts[stem].encode()) > _SHORT_TEXT]
     seen = inputs.look(paths, wordy, max_seconds=MAX_SECONDS)
     long = {stem: file for stem, file in seen.items() if stem in timed or file.seconds > LONGEST_S}
     front_end = FrontEnd(reading.get("language", section.language[0]), Lexicon(reading["lexicon"]))

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
+from hmmvc_core.labels.rewriting import RANKS
 from hmmvc_core.labels.text import printable
 
 CLOSERS = "\"'”’»)]"
@@ -19,15 +20,20 @@ _WIDE_MARKS = str.maketrans({mark: f"{mark} " for mark in "，；：！？"})
 _VARIANT_FORMS = re.compile("[…℃℉\\u2160-\\u216f\\u3380-\\u33df\\ufb00-\\uffef]+")
 _BLOCK_MARK = re.compile(r"(?:#{1,6}|[-*+•])\s+")  # Markdown's headings and list items.
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()\s]*+\)")
-_TAG = re.compile(r"</?[A-Za-z]\w*+(?: [\w-]++=[^<>]*+)? ?/?>")
+_TAG = re.compile(
+    r"</?(?:[abipu]|br|em|strong|span|div|h[1-6r]|[ou]l|li|su[bp]|img|code|blockquote)"
+    r"(?: [\w-]++=[^<>]*+)? ?/?>"
+)
 _ENTITY = re.compile(r"&#?\w++;")
 _FOOTNOTE = re.compile(r"(?<=[^\s\[])\[\^?\d{1,3}\]")
 _EMPHASIS = re.compile(r"^[>\s]+|(?<!\d )(?<!\d)\*+|\*+(?! ?\d)|`+|~~|(?<!\w)_+|(?<!_)_++(?!\w)")
 
-_TITLES = "Mrs?|Ms|Dr|Prof|St|Mt|Adm|Capt|Col|Gen|Lt|Maj|Sgt|Rev|Hon|Gov|Sen|Mme|Mlle|Sra?|vs"
+_TITLES = "|".join(["Mrs?|Ms|Dr|Prof|St|Mt|Mme|Mlle|Sra?|vs", *RANKS])
 _TITLE = re.compile(rf"(?i:{_TITLES})|[A-HJ-Z]|(?:[^\W\d]\.)+[^\W\d]")  # Or initials.
+_FINAL_TITLE = re.compile(rf"\b(?:{_TITLES})\.\Z")
 _ABBREVIATION = re.compile(
-    r"(?i:[b-df-hj-np-tv-xz]+|etc|viz|ca|al|approx|dept|ave|inc|co|corp|bros|esq|fig|vol|usw|bzw|[a-z]+\.[a-z]+)"
+    r"(?i:[b-df-hj-np-tv-xz]+|[a-z]+\.[a-z]+"
+    r"|etc|viz|ca|al|approx|dept|ave|inc|co|corp|bros|esq|fig|vol|usw|bzw)"
 )
 # Words that start many an English sentence, and are nobody's name.
 _OPENER = re.compile(
@@ -75,7 +81,7 @@ def ends_sentence(passage: str, dot: int, *, dotted_ordinals: bool) -> bool:
     if not following:
         return True
     if word.isdigit():
-        return not (dotted_ordinals and len(word) <= 2)
+        return not (dotted_ordinals and len(word) <= 2 and following[0].islower())
     is_short_form = _ABBREVIATION.fullmatch(word) and not following[0].isupper()
     return not (is_short_form or _TITLE.fullmatch(word))
 
@@ -98,8 +104,9 @@ def _runs_on(line: str, following: str) -> bool:
         return False
     width = max(_WRAP_WIDTHS.start, len(following) - _RAGGEDNESS)
     is_full = len(line) + len(following.split()[0]) >= width
-    is_wrapped = is_full and len(line) < _WRAP_WIDTHS.stop
-    return is_wrapped or following[0].islower() or line[-1] in ",;"
+    is_wrapped = is_full and (len(line) < _WRAP_WIDTHS.stop or line[-1].isalnum())
+    is_unfinished = line[-1] in ",;" or bool(_FINAL_TITLE.search(line[-12:]))
+    return is_wrapped or is_unfinished or following[0].islower()
 
 
 def _plain(line: str) -> str:

@@ -1,5 +1,6 @@
 """Letters in place of phones, for a language that espeak-ng lacks."""
 
+import re
 import unicodedata
 
 from hmmvc_core.labels.espeak import Phone
@@ -7,11 +8,14 @@ from hmmvc_core.labels.phonetics import is_vowel
 
 LETTERS = "letters"  # What stands for the language's code.
 
+# Many spellings write a consonant with it, or a part of one.
+_INNER_APOSTROPHE = re.compile(r"(?<=\w)['\N{RIGHT SINGLE QUOTATION MARK}](?=\w)")
+
 
 def spell(text: str) -> list[list[Phone]]:
     """The letters of each word, in lower case, each with the accents that are written on it."""
     words = []
-    for word in text.lower().split():
+    for word in _INNER_APOSTROPHE.sub("\N{MODIFIER LETTER APOSTROPHE}", text).lower().split():
         symbols: list[str] = []
         for char in word:
             category = unicodedata.category(char)

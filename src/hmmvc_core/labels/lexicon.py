@@ -20,6 +20,7 @@ _WORD = re.compile(r"\w++(?:['’](?!s\b)\w++)*+")  # "Sean" of "Sean's", but no
 _LETTERS = re.compile(r"[^\W\d]++(?:[-'’][^\W\d]++)*+")
 _HEADER = re.compile("(?i)words? (respelling|pronunciation|phones|reading|ipa)s?")
 _PHONES = re.compile(r"/.+/")
+_TWO_NAMES = re.compile(r"(\w++) (\w++) ++(?=[a-z/])")
 _BARE_IPA = re.compile(r"(?!.*/)(?:.*[ˈˌː].*|(?=.*[ɐ-ʯ])(?:\S{1,3} )+\S{1,3})")
 _ARPABET = re.compile(r"([A-Z]{1,2}\d? )*[A-Z]{2}[012]( .*)?")
 
@@ -65,7 +66,9 @@ def parse_lexicon(text: str, name: str) -> dict[str, str]:
     """Read a word and then its respelling, or its phones between slashes, from each line."""
     entries: dict[str, str] = {}
     for number, line in table_lines(unicodedata.normalize("NFC", text), name):
-        line = re.sub(r"^(\S+?)\s*=\s*", r"\1\t", line.strip()[: 2 * MAX_ENTRY_LENGTH])
+        line = re.sub(r"^([^=\t,;|]+?)\s*=\s*", r"\1\t", line.strip()[: 2 * MAX_ENTRY_LENGTH])
+        if (pair := _TWO_NAMES.match(line)) and pair[1].istitle() and pair[2].istitle():
+            line = f"{pair[1]} {pair[2]}\t{line[pair.end() :]}"  # So "New York" is refused.
         [(_, cells)] = split_rows([(number, line)], separator_of(line))
         cells = [" ".join(cell.split()) for cell in cells]
         cells[1:] = map(_marked, cells[1:])

@@ -3,6 +3,7 @@
 import re
 import textwrap
 import threading
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
@@ -17,17 +18,21 @@ _WRITTEN_FORM = re.compile(r"[\d$£€¥%°§&@№¼-¾⅐-⅞]|\b[A-Z]\w+ [IVXL
 _AMERICAN = re.compile("(?i)en[-_]us")
 _ROMAN = re.compile(r"C{0,3}(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
 _CAPITALS = re.compile(r"\b[^\W\d_]{2,}(?:['\N{RIGHT SINGLE QUOTATION MARK}][^\W\d_]+)?")
-_SHOUTED_RUN = re.compile(r"\b[A-Z][A-Z']*+(?:,? [A-Z][A-Z']*+\b)+")
+_SHOUTED_RUN = re.compile(r"\b[A-Z][A-Z']*+(?: [A-Z][A-Z']*+\b)+")
 _NAME_AND_PRONOUN = re.compile(r"(?<!King |Pope )(?<!Queen )\b([A-Z][a-z]+) I(?= [a-z])")
 
 
-def calmed(passage: str) -> str:
-    """The passage without shouting, which would be spelt letter by letter. Acronyms stay."""
+def calmed(passage: str, known: Container[str] = ()) -> str:
+    """The passage without shouting, which would be spelt out. Acronyms and `known` words stay."""
+
+    def capitalised(word: re.Match[str]) -> str:
+        return word[0] if word[0] in known or _ROMAN.fullmatch(word[0]) else word[0].capitalize()
+
     if passage.isupper() and sum(word.isupper() for word in passage.split()) > 1:
-        return _CAPITALS.sub(_capitalised, passage)
+        return _CAPITALS.sub(capitalised, passage)
     return _SHOUTED_RUN.sub(
         # A run of short words, such as "US GDP", is more likely one of acronyms.
-        lambda run: calmed(run[0]) if re.search("[A-Z]{4}", run[0]) else run[0],
+        lambda run: calmed(run[0], known) if re.search("[A-Z]{4}", run[0]) else run[0],
         passage,
     )
 
@@ -54,10 +59,6 @@ def spelt_out(passage: str, language: str) -> str:
 def base_language(language: str) -> str:
     """A language's code without its region: `en` for `en-us`."""
     return re.split("[-_]", language.lower())[0]
-
-
-def _capitalised(word: re.Match[str]) -> str:
-    return word[0] if _ROMAN.fullmatch(word[0]) else word[0].capitalize()
 
 
 @cache

@@ -100,8 +100,8 @@ class FrontEnd:
 
     def spoken_form(self, passage: str) -> str:
         """A sentence or so, with its respellings, and with its written forms as words."""
-        respelt = self.lexicon.respelt(passage)
-        return normalising.spelt_out(normalising.calmed(respelt), self.language)
+        calm = normalising.calmed(self.lexicon.respelt(passage), self.lexicon.entries)
+        return normalising.spelt_out(calm, self.language)
 
     def phrase(self, text: str, ending: str) -> Phrase | None:
         """Pronounce words that are in their spoken form already, if they have any sound."""

@@ -1,4 +1,7 @@
-"""Text as the normaliser expects it. Forms that it misses are rewritten as ones that it knows."""
+"""Text as the normaliser expects it, with the few common English short forms that it lacks.
+
+damga's own list cannot take them: it ignores case, and would make "the next gen." a general.
+"""
 
 # ruff: noqa: RUF001 (these characters are meant, not look-alikes of ASCII)
 
@@ -11,7 +14,7 @@ _QUOTE = re.compile(r"""["“”„«»{}]|(?<!\w)['‘](?!\d0s)|(?<![a-z])['’
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 
 # What stands before a name, and what before a number.
-_TITLES = {
+RANKS = {
     "Adm": "Admiral", "Capt": "Captain", "Col": "Colonel", "Cpl": "Corporal", "Fr": "Father",
     "Gen": "General", "Gov": "Governor", "Hon": "Honorable", "Lieut": "Lieutenant",
     "Lt": "Lieutenant", "Maj": "Major", "Pres": "President", "Rev": "Reverend", "Sen": "Senator",
@@ -21,7 +24,7 @@ _REFERENCES = {
     "apt": "apartment", "ch": "chapter", "fig": "figure", "p": "page", "pp": "pages",
     "vol": "volume",
 }  # fmt: skip
-_TITLE = re.compile(rf"\b({'|'.join(_TITLES)})\.(?= [A-Z])")
+_RANK = re.compile(rf"\b({'|'.join(RANKS)})\.(?= [A-Z])")
 _REFERENCE = re.compile(rf"(?i)(?<![\w.])({'|'.join(_REFERENCES)})\. ?(?=\d)")
 _ENGLISH = [
     (re.compile(pattern), replacement)
@@ -48,7 +51,7 @@ def for_any_language(passage: str) -> str:
 
 def for_english(passage: str, *, american: bool) -> str:
     """The passage in damga's own forms. It takes the day of a date to come first."""
-    passage = _TITLE.sub(lambda title: _TITLES[title[1]], passage)
+    passage = _RANK.sub(lambda rank: RANKS[rank[1]], passage)
     passage = _REFERENCE.sub(lambda word: f"{_REFERENCES[word[1].lower()]} ", passage)
     for pattern, replacement in _ENGLISH:
         passage = pattern.sub(replacement, passage)

@@ -15,7 +15,7 @@ _EDGE_S = 0.15  # Of silence, before a text and after each sentence. The rest st
 _LONG_SENTENCE_PHONES = 200  # After so many, any mark ends a part, which bounds the wait for it.
 # How English questions start: those that fall like a statement, and those for a yes or a no.
 _OPEN_QUESTION = re.compile(
-    r"(?i)(and |but |so |then |to |for |in )?(wh(at|o|om|ose|ich|en|ere|y)|how)\b"
+    r"(?i)(and |but |so |then |well |to |for |from |in )?(wh(at|o|om|ose|ich|en|ere|y)|how)\b"
 )
 _CLOSED_QUESTION = re.compile(
     r"(?i)(am|is|are|was|were|do|does|did|has|have|had|can|could|will|would|shall|should|may)n?\b"
