@@ -37,7 +37,8 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     assert result.stdout == "[[0, 0], [1, 1]]\n", result.stderr
 
 
-def test_conversion_trains_without_the_gpl_packages(train, tmp_path):
+def test_conversion_trains_without_the_gpl_packages_or_a_home(train, tmp_path):
+    (no_home := tmp_path / "home").touch()
     (libraries := tmp_path / "libraries").mkdir()
     for path in Path(sysconfig.get_path("purelib")).iterdir():
         if not path.name.startswith(("phonemizer", "espeakng_loader")):
@@ -46,6 +47,7 @@ def test_conversion_trains_without_the_gpl_packages(train, tmp_path):
     program = f"import sys; sys.path += {paths}; import hmmvc, hmmvc_core.cli as c; c.main()"
     result = subprocess.run(  # -S leaves out the real site-packages.
         [sys.executable, "-S", "-c", program, *map(str, train)],
+        env=os.environ | {"HOME": str(no_home), "XDG_CACHE_HOME": str(no_home)},
         capture_output=True,
         text=True,
     )

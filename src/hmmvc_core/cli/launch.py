@@ -7,8 +7,10 @@ import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import click
+from platformdirs import user_cache_path
 
 from hmmvc_core import progress
 from hmmvc_core.cli.summary import print_summary
@@ -37,6 +39,7 @@ def launch(config: Config, output: Path, cores: int | None, snakemake_args: Sequ
         return
     on_close(locked(experiment.folder).release)
     experiment.save()
+    _provide_cache(experiment.work.path / ".cache")
     if snakemake_args:
         if not _snakemake(experiment, cores, _resolved(snakemake_args)):
             raise click.ClickException("Snakemake failed; its messages above say why.")
@@ -46,6 +49,15 @@ def launch(config: Config, output: Path, cores: int | None, snakemake_args: Sequ
         progress.console.print("Nothing to do: all is up to date.")
     if not experiment.pending():
         print_summary(experiment, output)
+
+
+def _provide_cache(spare: Path) -> None:
+    """Snakemake stops if it cannot write to the user's cache folder, as in many containers."""
+    try:
+        TemporaryFile(dir=user_cache_path("snakemake", ensure_exists=True)).close()
+    except OSError:
+        os.environ.setdefault("HF_HOME", str(user_cache_path("huggingface")))  # It is still read.
+        os.environ["XDG_CACHE_HOME"] = str(spare)
 
 
 def _run_quietly(experiment: Experiment, cores: int) -> None:

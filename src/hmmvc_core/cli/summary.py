@@ -21,8 +21,8 @@ _HEADINGS = {
     "voice_distance": "voice dist.",
     "audio_gv_ratio": "variance",
     "f0_error_cent": "F0 cents",
-    "wer": "word errors",
-    "similarity": "similarity",
+    "wer": "WER",
+    "similarity": "sim.",
     "predicted_mos": "MOS",
 }
 _FILES = {"model.h5": "Model", "converted": "Audio", "synthesized": "Audio"}
