@@ -13,6 +13,7 @@ from product import DEMO
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.listening.analysis import analyse_test
+from hmmvc_core.listening.answers import read_sheets
 from hmmvc_core.listening.design import Key
 from hmmvc_core.listening.sources import find_systems
 
@@ -23,6 +24,14 @@ def test_its_key_and_answers_give_the_same_ratings(tmp_path):
     folder = shutil.copytree(RELEASE / "test", tmp_path / "test")
     analyse_test(folder, [RELEASE / "returned"])
     assert (folder / "analysis/ratings.csv").read_text() == (RELEASE / "ratings.csv").read_text()
+
+
+def test_the_tests_own_key_is_not_taken_for_edited_answers():
+    sheets, remarks = read_sheets(
+        [RELEASE / "test", RELEASE / "returned"], Key.of(RELEASE / "test")
+    )
+    assert sheets
+    assert not [remark for remark in remarks if "key.json: it was changed" in remark]
 
 
 def test_a_lost_key_can_still_be_built_again(tmp_path):

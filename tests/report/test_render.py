@@ -168,3 +168,11 @@ def test_a_report_without_a_sweep_loads_no_slow_library():
         "print({'matplotlib', 'pandas', 'scipy.stats'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_long_table_is_split_into_floats_that_keep_every_row():
+    rows = [[Cell(f"row{number}")] for number in range(40)]
+    table = Table(name="t", title="Two\n\nlines", caption="", header=["a"], rows=rows)
+    floats = to_latex(table, "").decode().split(r"\begin{table}")[1:]
+    assert [each.count("row") for each in floats] == [16, 16, 8]
+    assert all(r"\caption{Two lines}" in each for each in floats)

@@ -227,3 +227,14 @@ def test_a_crowded_plot_keeps_its_best_lines():
     results = [converter(f"m{i}", n, offset=-i / 10) for i in range(14) for n in (4, 8)]
     drawn = find_sweeps(Study(results))[0].drawn
     assert [name.split(",")[0] for name in drawn] == [f"m{i}" for i in range(2, 14)]
+
+
+def test_voices_that_share_an_hmm_are_told_apart_by_their_sound():
+    def voice(name, nats, db):
+        scores = {"test_logprob": nats + DIFFICULTY, "audio_mcd_db": db * (1 + DIFFICULTY / 6)}
+        return result(name, scores | {"frames": np.full(30, 500)})
+
+    tied = [voice("paper", 26, 6.3), voice("refined", 26, 5.2)]
+    assert Study(tied).metric == AUDIO_DISTORTION
+    for results in (tied, [*tied, voice("small", 25, 5)]):
+        assert "beats the runner-up “paper” by 1.10 dB" in standings(Study(results))[1]

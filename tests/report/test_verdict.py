@@ -60,6 +60,20 @@ def test_a_good_speaker_pair_does_not_hide_a_bad_one():
     assert found.reasons[0].startswith("For c-to-d: It is hardly closer")
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ({"db": 6, "pitch_offset_semitones": 4.5}, {"db": 6, "pitch_offset_semitones": -4.5}),
+        ({"db": 9.4, "audio_gv_ratio": 1}, {"db": 5, "audio_gv_ratio": 0.55}),
+    ],
+)
+def test_two_bad_speaker_pairs_do_not_average_out(first, second):
+    results = [scoring("ours", **first), scoring("ours", speakers="c-to-d", **second)]
+    found = verdict(contents([*results, *baselines(), *baselines(speakers="c-to-d")]))
+    assert found.headline == "The conversion is poor."
+    assert len(found.reasons) == 2
+
+
 def test_without_a_baseline_nothing_is_claimed():
     found = verdict(contents([scoring("ours", 5)]))
     assert (found.grade, found.headline) == (None, "These scores cannot tell whether it worked.")

@@ -112,7 +112,7 @@ def _read_sheet(name: str, content: bytes, key: Key) -> Sheet:
         saved = json.loads(content)
         _FORMAT.validate(saved)
     except (ValueError, RecursionError, jsonschema.ValidationError) as error:
-        if key.test.encode() not in content:
+        if key.test.encode() not in content or b'"session"' not in content:
             raise _NotResultsError from error
         raise InputError(
             f"{name}: it was changed after it was saved{_place(error)}. Ask for the file as the "

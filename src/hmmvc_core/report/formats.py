@@ -16,6 +16,7 @@ from hmmvc_core.evaluation.intervals import Interval
 MISSING = "\N{EN DASH}"
 _FORMULA_STARTS = "=", "+", "-", "@"
 _HEADING_WIDTH = 16
+_ROWS_ON_A_PAGE = 16  # A row may have three lines.
 _MAX_COLUMNS = 5  # Of numbers, in a table on a page.
 _LATEX = str.maketrans(
     {special: "\\" + special for special in "&%$#_{}"}
@@ -131,8 +132,14 @@ def _csv_field(value: object) -> object:
 
 
 def to_latex(table: Table, warning: str) -> bytes:
-    """Write a table environment for booktabs and graphicx, with any warning in its caption."""
-    caption = ". ".join(filter(None, [warning, table.title, table.caption]))
+    """Write floats for booktabs and graphicx that each fit a page. Captions hold any warning."""
+    starts = range(0, len(table.rows) or 1, _ROWS_ON_A_PAGE)
+    parts = (replace(table, rows=table.rows[start : start + _ROWS_ON_A_PAGE]) for start in starts)
+    return _encoded("\n".join(_latex_float(part, warning) for part in parts))
+
+
+def _latex_float(table: Table, warning: str) -> str:
+    caption = " ".join(". ".join(filter(None, [warning, table.title, table.caption])).split())
     alignment = "l" + "r" * (len(table.header) - 1)
     lines = [
         r"\begin{table}",
@@ -148,7 +155,7 @@ def to_latex(table: Table, warning: str) -> bytes:
         r"\end{tabular}}",
         r"\end{table}",
     ]
-    return _encoded("\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"
 
 
 def _latex_heading(title: str, side: str) -> str:

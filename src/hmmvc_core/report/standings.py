@@ -24,7 +24,7 @@ def standings(study: Study) -> list[str]:
         )
     runners_up = [each for each in own if each is not study.leader]
     for other in [*runners_up[:1], *study.having("rival")[:_MAX_RIVALS]]:
-        sentences += _against(study, other, study.metric)
+        sentences += _against(study, other, study.metric_against(other))
     return sentences + _judges_choices(study)
 
 

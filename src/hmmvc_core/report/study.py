@@ -51,7 +51,8 @@ class Study:
         self.metrics = [m for m in METRICS if any(m in each.grids for each in self.conditions)]
         contenders = [each for each in self.conditions if not each.is_baseline]
         scored = [each for each in contenders if each.grids]
-        self._decisive = [m for m in DECISIVE if scored and all(m in c.grids for c in scored)]
+        shared = [m for m in DECISIVE if scored and all(m in c.grids for c in scored)]
+        self._decisive = _telling_apart(shared, scored)
         # The leader is found by its gap to the main system, and the others are placed around it.
         systems = [each for each in contenders if each.role == "system"] or self.conditions
         self.leader = min(systems, key=partial(self._standing, anchor=self.conditions[0]))
@@ -61,6 +62,11 @@ class Study:
     def metric(self) -> Metric | None:
         """The score that ranks the conditions."""
         return next(iter(self._decisive), None)
+
+    def metric_against(self, other: Condition) -> Metric:
+        """The score that puts the leader before another condition. There must be a `metric`."""
+        pair = [self.leader, other] if other.grids else []
+        return _telling_apart(self._decisive, pair)[0]
 
     @property
     def baselines(self) -> list[Condition]:
@@ -165,3 +171,8 @@ def _gaps(condition: Condition, reference: Condition, metric: Metric) -> Grid | 
     if metric in condition.grids and metric in reference.grids:
         return condition.grids[metric].less(reference.grids[metric])
     return None
+
+
+def _telling_apart(metrics: list[Metric], conditions: list[Condition]) -> list[Metric]:
+    """The scores that differ, or else all. Voices that share an HMM tie in log probability."""
+    return [m for m in metrics if len({each.means[m].mean for each in conditions}) > 1] or metrics

@@ -21,7 +21,7 @@ _NO_WAY = 0.15
 _SHORT_WAY = {metrics.SIMILARITY: 0.6, metrics.VOICE_DISTANCE: 0.4}
 # Baselines that lie closer together than this make no scale.
 _LEAST_SPAN = {metrics.SIMILARITY: 0.05, metrics.VOICE_DISTANCE: 0.5}
-_SOME_WORDS, _MANY_WORDS = 0.03, 0.25
+_SOME_WORDS, _MANY_WORDS = 0.03, 0.15
 _LESS_NATURAL, _UNNATURAL = 0.2, 1.0
 _POOR_RENDERING = 2.5  # Predicted naturalness.
 _MUFFLED, _HARSH = 0.6, 1.6
@@ -35,6 +35,9 @@ class Grade(IntEnum):
     GOOD = 0
     POOR = 1
     FAILED = 2
+
+
+_OUTCOMES = {Grade.GOOD: "worked", Grade.POOR: "is poor", Grade.FAILED: "did not work"}
 
 
 class _Observation(NamedTuple):
@@ -62,7 +65,7 @@ def verdict(contents: Contents) -> Verdict:
             headline = "The model is trained. It has no scores, as there was nothing to test it on."
         return Verdict(grade=None, headline=headline, reasons=[], causes=[])
     grade, what = max(observations).grade, "voice" if contents.is_voice else "conversion"
-    headline = f"The {what} {('worked', 'is poor', 'did not work')[grade]}."
+    headline = f"The {what} {_OUTCOMES[grade]}."
     reasons = [text for _, text in sorted(observations, key=lambda each: -each.grade)]
     if len(study.speakers) > 1:
         worst = {
@@ -75,11 +78,11 @@ def verdict(contents: Contents) -> Verdict:
             )
         }
         bad = {speakers: each for speakers, each in worst.items() if each.grade > Grade.GOOD}
-        if 0 < len(bad) < len(worst):
-            grade = Grade.POOR
-            headline = (
-                f"The {what} worked for {len(worst) - len(bad)} of {len(worst)} speaker pairs."
-            )
+        if bad:  # Pooled scores can hide faults, as when one pair is too high and one too low.
+            n_good = len(worst) - len(bad)
+            grade = Grade.POOR if n_good else min(bad.values()).grade
+            outcome = f"worked for {n_good} of {len(worst)} speaker pairs"
+            headline = f"The {what} {outcome if n_good else _OUTCOMES[grade]}."
             reasons = [f"For {speakers}: {each.text}" for speakers, each in bad.items()]
     causes = list(_causes(contents)) if grade > Grade.GOOD else []
     return Verdict(grade=grade, headline=headline, reasons=reasons, causes=causes)
