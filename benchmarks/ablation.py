@@ -33,6 +33,7 @@ from hmmvc_core.workers import pin_blas
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 RATE = judges.RATE
+RECOGNISER = "facebook/wav2vec2-base-960h"  # Unlike Whisper, it does not guess from the context.
 VOICE = Analysis(rate=RATE)
 
 Rows = Iterator[tuple[str, ConversionModel]]
@@ -130,6 +131,7 @@ def main(
     sources, targets = ([read_audio(paths[stem], RATE) for stem in seen] for paths in found)
     inputs, references = ([read_audio(paths[stem], RATE) for stem in unseen] for paths in found)
     texts = parse_transcripts(transcripts.read_text(encoding="utf-8"), transcripts.name)
+    said = [texts[stem] for stem in unseen]
     voice = [audio.wave for audio in targets[: judges.TARGET_RECORDINGS]]
     cache: dict[str, object] = {}
 
@@ -138,7 +140,7 @@ def main(
         click.echo("|---" * 5 + "|")
         for name, model in rows:
             waves = [converted(model, audio) for audio in recordings]
-            wer = judges.wer(waves, [texts[stem] for stem in unseen]).summary["wer"]
+            wer = judges.wer(waves, said, recogniser=RECOGNISER).summary["wer"]
             similarity = judges.similarity(waves, voice, cache=cache).summary["similarity"]
             mos = judges.predicted_mos(waves).summary["predicted_mos"]
             scores = map(compare_audio, (as_audio(wave, RATE) for wave in waves), references)
@@ -149,9 +151,9 @@ def main(
 
     training = aligned(sources, targets, VOICE)
     whole, heard = fitted(training), on_a_laptop(inputs)
+    table("Clean recordings", without_parts_of_the_mapping(whole, training), inputs)
     table("Laptop input", without_parts_of_the_restoration(whole), heard)
     table("Laptop training and input", trained_on_a_laptop(sources, targets), heard)
-    table("Clean recordings", without_parts_of_the_mapping(whole, training), inputs)
 
 
 if __name__ == "__main__":

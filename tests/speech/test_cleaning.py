@@ -78,6 +78,29 @@ def test_held_notes_are_neither_echo_nor_noise(semitones):
     assert error_db(cleaned(song, RATE) + 1e-9 * song, song) < -20
 
 
+@pytest.mark.parametrize("vibrato_cents", [0, 10, 50])
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_dry_legato_tune_is_left_alone(seed, vibrato_cents):
+    rng = np.random.default_rng(seed)
+    notes = np.repeat(rng.choice([0, 2, 4, 5, 7, 9], 12), int(0.6 * RATE))
+    seconds = np.arange(len(notes)) / RATE
+    glides = signal.lfilter([0.003], [1, -0.997], notes - notes[0]) + notes[0]
+    f0 = 196 * 2 ** (glides / 12 + vibrato_cents / 1200 * np.sin(2 * np.pi * 5.5 * seconds))
+    song = sum(np.sin(2 * np.pi * k * np.cumsum(f0) / RATE) / k**1.3 for k in range(1, 20))
+    song = 0.1 * song * (1 + 0.2 * np.sin(3 * seconds)) + 1e-3 * rng.normal(size=len(song))
+    assert cleaned(song, RATE) is song
+
+
+def test_a_word_without_pauses_is_left_alone():
+    for word in np.split(SPEECH[: 6 * RATE], 6):
+        assert cleaned(word, RATE) is word
+
+
+def test_speech_in_heavy_noise_is_not_taken_for_song():
+    heard = SPEECH + 0.56 * SPEECH.std() * np.random.default_rng(0).normal(size=len(SPEECH))
+    assert error_db(cleaned(heard, RATE), SPEECH) < error_db(heard, SPEECH) - 3
+
+
 def test_a_recording_is_cleaned_for_training_and_conversion_but_not_for_scoring():
     heard = Audio(in_noise(SPEECH).astype(np.float32), RATE, RATE)
 

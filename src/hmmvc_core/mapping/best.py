@@ -53,7 +53,7 @@ class Recipe:
     spans: tuple[Span, ...] = _SPANS
     input_noise: float = 0.5
     weight_decay: float = 0.45
-    linear_share: float = 0.3
+    linear_share: float = 0.5
     shortcut_gain: float = 1.0
     shortcut_cepstra: float = 12.0  # It fades out around here; identity lies in the higher ones.
     enhancer_steps: int = 800

@@ -15,11 +15,13 @@ from hmmvc_core.speech.hum import without_hum
 
 _SEGMENT_S = 20  # It bounds memory, and is long enough to learn a room from.
 _FADES_PER_SECOND = 2
-_LEAST_POWER_KEPT = 1 / 3  # With less, what went was a held note. A hall takes about half.
+_LEAST_POWER_KEPT = 1 / 3  # Any less, and the voice itself went. In a hall, half is kept.
 
 # What a recording needs shows in these bands, in frames 16 ms apart.
 _BAND_EDGES_HZ = np.array([250, 500, 875, 1375, 2125, 3125, 4700])
 _FEWEST_FRAMES = 50
+_FEWEST_WITH_PAUSE = 80  # In less, the quietest frames may well be speech.
+_HELD_FRAMES, _HELD_DB = 10, 3.0  # Speech changes by twice as much in this time, even in a hall.
 _FLOOR_QUANTILE = 0.08
 _FALL_FRAMES, _DRY_FALL_DB = 3, 18.5  # Without a room, some loud sounds fall further so soon.
 # How far the noise is under the loud sounds, and its gain. Any lower would take weak consonants.
@@ -148,16 +150,15 @@ class _Transform:
 
 
 def _cleaned_segment(wave: Floats, rate: int) -> Floats:
-    """Try what the levels call for, and keep what helps.
-
-    A held note is as predictable as an echo and as steady as noise, so song looks like both.
-    """
+    """Try what the levels call for, and keep what helps."""
     levels_db, counted = _band_levels(wave, rate)
     if counted.sum() < _FEWEST_FRAMES:
         return wave
     if (restored := declipped(wave, rate)) is not wave:
         wave, (levels_db, counted) = restored, _band_levels(restored, rate)
     levels_db = levels_db[counted]
+    if len(levels_db) < _FEWEST_WITH_PAUSE or _is_held(levels_db):
+        return wave
     floor, middle, ceiling = np.quantile(levels_db, [_FLOOR_QUANTILE, 0.65, 0.9], axis=0)
     loud = levels_db >= middle
     falls_db = (levels_db[:-_FALL_FRAMES] - levels_db[_FALL_FRAMES:])[loud[:-_FALL_FRAMES]]
@@ -172,6 +173,16 @@ def _cleaned_segment(wave: Floats, rate: int) -> Floats:
         if quiet.var() > wave.var() * _LEAST_POWER_KEPT:
             wave = quiet
     return wave
+
+
+def _is_held(levels_db: Floats) -> bool:
+    """Whether most loud sounds last, as sung notes do.
+
+    A held note is as predictable as an echo and as steady as noise, so both remedies would harm it.
+    """
+    changes_db = np.sqrt(np.mean((levels_db[_HELD_FRAMES:] - levels_db[:-_HELD_FRAMES]) ** 2, 1))
+    peaks_db = levels_db[:-_HELD_FRAMES].max(axis=1)
+    return bool(np.median(changes_db[peaks_db >= np.median(peaks_db)]) < _HELD_DB)
 
 
 def _band_levels(wave: Floats, rate: int) -> tuple[Floats, Bools]:
