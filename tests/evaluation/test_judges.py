@@ -1,5 +1,6 @@
 """The judges, on the demo corpus, which is synthetic speech. Most need the `neural` extra."""
 
+import json
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -100,3 +101,32 @@ def test_an_utterance_is_judged_once_until_it_or_the_judge_changes(tmp_path, mon
     monkeypatch.setattr(judges, "version", lambda library: "newer")
     judges.predicted_mos([np.ones(1)], cache=cache)
     assert heard == [1, 2, 3, 1]
+
+
+def save_tiny_recogniser(folder, *, with_head):
+    """A CTC model with random weights, in half precision, with a list of spellings."""
+    import transformers
+
+    (folder / "vocab.json").write_text(json.dumps({"<pad>": 0, "|": 1, "A": 2, "<unk>": 3}))
+    (folder / "normalizer.json").write_text(json.dumps({"colour": "tint"}))
+    tokenizer = transformers.Wav2Vec2CTCTokenizer(str(folder / "vocab.json"))
+    extractor = transformers.Wav2Vec2FeatureExtractor()
+    transformers.Wav2Vec2Processor(extractor, tokenizer).save_pretrained(folder)
+    sizes = {"hidden_size": 16, "num_attention_heads": 1, "intermediate_size": 4, "vocab_size": 4}
+    config = transformers.Wav2Vec2Config(num_hidden_layers=1, conv_dim=[4] * 7, **sizes)
+    kind = transformers.Wav2Vec2ForCTC if with_head else transformers.Wav2Vec2Model
+    kind(config).half().save_pretrained(folder)
+    return str(folder)
+
+
+@needs_extra
+def test_a_recogniser_in_a_folder_may_have_half_precision_and_its_own_spellings(tmp_path):
+    recogniser = save_tiny_recogniser(tmp_path, with_head=True)
+    assert set(transcribe(waves("john", 1)[0], recogniser)) <= set("A <unk>")
+    assert word_errors("colour", "tint", recogniser) == (0, 1)
+
+
+@needs_extra
+def test_a_model_that_was_not_trained_to_recognise_is_refused(tmp_path):
+    with pytest.raises(InputError, match="lacks lm_head"):
+        transcribe(waves("john", 1)[0], save_tiny_recogniser(tmp_path, with_head=False))

@@ -1,6 +1,7 @@
 """Word errors in English, by a pretrained speech recogniser."""
 
 import json
+import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from hmmvc_core.arrays import Floats
+from hmmvc_core.errors import InputError
 from hmmvc_core.pretrained import loaded_once, loading
 from hmmvc_core.speech.cutting import cuts
 
@@ -17,6 +19,7 @@ DEFAULT_MODEL = "openai/whisper-base"
 RATE = 16_000
 _PIECE_S = 10, 30  # Whisper hears 30 s at once, and a CTC model's cost is quadratic.
 _SHORTEST_S = 0.1
+_SPELLINGS = "normalizer.json"
 
 
 def transcribe(wave: Floats, model: str = DEFAULT_MODEL) -> str:
@@ -62,7 +65,9 @@ def _normaliser(model: str) -> Callable[[str], str]:
 
     with loading(model, "recogniser", "a Whisper or CTC model"):
         is_whisper = _config(model).model_type == "whisper"
-        path = cached_file(model if is_whisper else DEFAULT_MODEL, "normalizer.json")
+    owner = model if is_whisper or os.path.isfile(f"{model}/{_SPELLINGS}") else DEFAULT_MODEL  # noqa: PTH113
+    with loading(owner, "list of spellings", f"the recogniser and Whisper's {_SPELLINGS}"):
+        path = cached_file(owner, _SPELLINGS)
     with open(str(path), encoding="utf-8") as file:  # noqa: PTH123
         return EnglishTextNormalizer(json.load(file))
 
@@ -77,7 +82,16 @@ def _decoder(model: str) -> Callable[[Floats], str]:
         else:
             decode, kind = _decode_ctc, transformers.AutoModelForCTC  # type: ignore[assignment]
         processor = transformers.AutoProcessor.from_pretrained(model, trust_remote_code=False)
-        return partial(decode, processor, kind.from_pretrained(model, trust_remote_code=False))
+        network, found = kind.from_pretrained(
+            model, trust_remote_code=False, output_loading_info=True
+        )
+    # Missing layers would be filled at random. The mask's embedding serves training alone.
+    if missing := [key for key in found["missing_keys"] if "masked_spec_embed" not in key]:
+        raise InputError(
+            f"{model}: it lacks {min(missing)}, so it was not trained to recognise speech. "
+            "Name a Whisper or CTC model that was."
+        )
+    return partial(decode, processor, network.float())  # Some are saved in half precision.
 
 
 def _config(model: str) -> Any:
