@@ -162,6 +162,19 @@ def test_a_channel_with_nothing_of_its_own_changes_nothing(other):
     np.testing.assert_allclose(np.abs(mixed), np.abs(WAVE), atol=1e-6)
 
 
+def test_neither_a_click_nor_padding_brings_in_a_second_microphone():
+    rng = np.random.default_rng(0)
+    other = 0.8 * np.roll(WAVE, 20) + rng.normal(0, WAVE.std() / 5, len(WAVE))
+    other[100:140] = 0.3
+    mixed = as_audio(np.pad(np.column_stack([WAVE, other]), [(RATE, RATE), (0, 0)]), RATE).wave
+    np.testing.assert_allclose(mixed[RATE:-RATE], WAVE, atol=1e-6)
+
+
+def test_integers_of_unknown_scale_are_refused():
+    with pytest.raises(InputError, match="up to 32 bits"):
+        as_audio((WAVE * 32767).astype(np.int64), RATE)
+
+
 @pytest.mark.parametrize("gain", [1, 0.03])
 def test_both_sides_of_an_interview_are_kept(gain):
     left, right = np.pad(WAVE, (0, len(WAVE))), gain * np.pad(WAVE, (len(WAVE), 0))

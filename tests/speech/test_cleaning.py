@@ -52,8 +52,9 @@ def test_clipped_peaks_are_restored(recorded_rate, lowest):
     assert restored.std() == pytest.approx(clipped.std(), rel=0.05)
 
 
-def test_a_pure_note_is_not_taken_for_a_clipped_one():
-    note = np.sin(np.arange(2 * RATE) / 10)
+@pytest.mark.parametrize("harmonics", [1, 3, 20])
+def test_a_steady_note_is_not_taken_for_a_clipped_one(harmonics):
+    note = sum(np.sin(k * np.arange(2 * RATE) / 10) / k**1.5 for k in range(1, harmonics + 1))
     assert cleaning.declipped(note, RATE) is note
 
 

@@ -67,7 +67,7 @@ def test_order_padding_and_container_leave_pitch_and_scores_alike(expected, tmp_
     sources, targets = sides(TEST)
     sources = [(padded(wave, rng), rate) for wave, rate in sources]
     pitch, mcd_db, f0_error = summary(trained(*files), sources, targets)
-    assert pitch == pytest.approx(expected[0], abs=15)
+    assert pitch == pytest.approx(expected[0], abs=8)
     assert mcd_db == pytest.approx(expected[1], abs=0.2)
     assert f0_error == pytest.approx(expected[2], abs=25)
 

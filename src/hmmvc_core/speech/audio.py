@@ -61,8 +61,9 @@ def as_audio(samples: ArrayLike, own_rate: int, rate: int | None = None) -> Audi
         raise InputError(
             f"need audio of shape (samples,) or (samples, channels); got {array.shape}"
         )
-    if array.dtype.kind not in "fi" or not np.isfinite(array).all():
-        raise InputError("need audio of finite floats or of signed integers")
+    # 64-bit integers have no usual full scale.
+    if array.dtype.kind not in "fi" or array.dtype == np.int64 or not np.isfinite(array).all():
+        raise InputError("need audio of finite floats, or of signed integers of up to 32 bits")
     _check_rate(own_rate, "audio")
     full_scale = 2 ** (8 * array.itemsize - 1) if array.dtype.kind == "i" else 1
     block = array.reshape(len(array), -1).astype(np.float32) / np.float32(full_scale)

@@ -8,7 +8,7 @@ from hmmvc_core.arrays import Floats
 
 _WINDOWS_PER_SECOND = 10
 _BACKGROUND_QUANTILE = 0.05
-_MUCH_LOUDER = 10.0  # In power.
+_MUCH_LOUDER, _DIGITAL_SILENCE = 10.0, 1e-9  # Ratios of power.
 
 
 def mixing_weights(blocks: Iterable[Floats], rate: int) -> Floats:
@@ -25,9 +25,11 @@ def mixing_weights(blocks: Iterable[Floats], rate: int) -> Floats:
         windows = np.array_split(centred, len(block) * _WINDOWS_PER_SECOND // rate + 1)
         powers += [np.einsum("tc,tc->c", window, window) / len(window) for window in windows]
     power = np.array(powers)
-    background = np.quantile(power, _BACKGROUND_QUANTILE, axis=0)
+    unpadded = power[power.sum(axis=1) >= _DIGITAL_SILENCE * power.max()]
+    background = np.quantile(unpadded, _BACKGROUND_QUANTILE, axis=0)
     main = np.argmax(power.mean(axis=0) - background)
-    used = np.any(power > _MUCH_LOUDER * np.maximum(power[:, [main]], background), axis=0)
+    own = power > _MUCH_LOUDER * np.maximum(power[:, [main]], background)
+    used = np.any(own[:-2] & own[1:-1] & own[2:], axis=0)  # A click fills two windows at most.
     used[main] = True
     weights = used * np.where(scatter[main] < 0, -1.0, 1.0)
     mixed = weights @ scatter @ weights

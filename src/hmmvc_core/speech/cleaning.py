@@ -36,8 +36,8 @@ _LEAST_CONTRAST_DB = 0.3  # Taking out a room lowers the quiet frames more than 
 
 # Clipped samples pile up under a limit. That is a quantile, since resampling makes them ring.
 _BEYOND_LIMIT = 0.001
-_PILE_WIDTH, _PILE_SHARE, _PILE_RATIO = 0.06, 0.002, 2.0  # In clean speech, samples thin out.
-_LEAST_RESTORED = 1.02  # In power. The samples of a pure note pile up too, but lack nothing.
+_PILE_WIDTH, _PILE_SHARE = 0.06, 0.002
+_PILE_RATIO = 2.8  # Against the band below. The round peaks of a steady note give 2.4.
 _SPARSE_THRESHOLDS = np.geomspace(1e-2, 1e-6, 30, dtype=np.float32)  # Of the highest power.
 
 
@@ -73,8 +73,7 @@ def declipped(wave: Floats, rate: int) -> Floats:
         power = _power(spectra := transform.spectra(restored)) + 1e-30
         sparse = transform.wave(spectra * (1 - threshold * power.max() / power).clip(0), len(wave))
         restored = np.where(high & (sparse > wave) | low & (sparse < wave), sparse, wave)
-    growth = float(restored.var() / wave.var())
-    return restored / growth**0.5 if growth > _LEAST_RESTORED else wave
+    return restored * float(wave.std() / restored.std())
 
 
 def _clipped(wave: Floats) -> Bools:

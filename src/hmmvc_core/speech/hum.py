@@ -1,6 +1,7 @@
 """Taking rumble and the hum of the mains out of a recording. One without them is left as it is."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import soxr
@@ -12,7 +13,7 @@ from hmmvc_core.speech.activity import frame_power, speaking_power
 Phasors = NDArray[np.complexfloating]
 
 _RUMBLE_RATE = 88  # All that this rate can hold is below any voice.
-_RUMBLE_DB = -15.0  # Against the speech, like the other levels. Less does no harm.
+_RUMBLE_DB = -15.0  # Against the speech, like the other levels. Fainter rumble is left in.
 _OFFSET_DB = -40.0
 _HUM_DB = -42.0, -3.0  # Anything louder is a note that someone holds.
 _MAINS_HZ = 50, 60
@@ -36,12 +37,11 @@ def without_hum(wave: Floats, rate: int) -> Floats:
         cleaned = cleaned - soxr.resample(low, _RUMBLE_RATE, rate)[: len(wave)]
         speech = max(speech - rumble, 0)
     least, most = speech * 10 ** (np.array(_HUM_DB) / 10)
-    for index in range(count):
+    for start, end in pairwise(np.linspace(0, len(wave), count + 1).astype(int)):
         for mains_hz in _MAINS_HZ:
-            segment = np.array_split(cleaned, count)[index]
-            if (hum := _hum(segment, rate, mains_hz, least, most)) is not None:
+            if (hum := _hum(cleaned[start:end], rate, mains_hz, least, most)) is not None:
                 cleaned = cleaned.copy() if cleaned is wave else cleaned
-                np.array_split(cleaned, count)[index] -= hum
+                cleaned[start:end] -= hum
     return cleaned
 
 
