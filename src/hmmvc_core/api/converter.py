@@ -1,6 +1,7 @@
 """Voice converters, for arrays and for files."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -19,6 +20,7 @@ from hmmvc_core.corpus.feature_files import FEATURE_SUFFIXES, FeatureFormat, npy
 from hmmvc_core.errors import InputError
 from hmmvc_core.files import writing
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES, read_audio
+from hmmvc_core.speech.cleaning import cleaned
 from hmmvc_core.speech.features import Features
 from hmmvc_core.speech.recordings import analyse_recording
 from hmmvc_core.speech.wav import is_quiet, limited, write_audio
@@ -79,8 +81,10 @@ class Converter(Model[ConversionModel]):
         self._require_audio()
         model = self.parameters
         audio = audio_of(recording, model.source.rate)
-        features = model.envelope.widened(analyse_recording(audio, model.source))
-        return model.mapping.restored(features, audio.wave)
+        if model.source.cleans:  # A mapping may listen to the waveform too.
+            audio = replace(audio, wave=cleaned(audio.wave, audio.rate))
+        features = analyse_recording(audio, replace(model.source, cleans=False))
+        return model.mapping.restored(model.envelope.widened(features), audio.wave)
 
     @one_blas_thread()
     def map(self, features: Features) -> Floats:

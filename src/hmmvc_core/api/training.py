@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -100,6 +101,8 @@ def train_any_speaker(
     `encoder` is a pretrained model's name on the hub, or its folder. It needs the `neural` extra.
     """
     require_extra()
+    if Path(encoder).is_dir():  # The model must find it from any working directory.
+        encoder = str(Path(encoder).resolve())
     target = Recordings.of(targets, "targets", cut=True)
     analysis = analysis_for(rate, target)
     utterances = target.utterances(analysis.rate)

@@ -17,7 +17,7 @@ from hmmvc_core.labels.frontend import label_text, questions_for
 from hmmvc_core.labels.hts import Label, check_duration
 from hmmvc_core.labels.lexicon import Lexicon, checked_entries
 from hmmvc_core.labels.phrasing import FrontEnd
-from hmmvc_core.speech.cutting import LONGEST_UNCUT_S
+from hmmvc_core.segmentation.segments import LONGEST_S
 from hmmvc_core.speech.features import VOICE_APERIODICITY_STEP, Analysis
 from hmmvc_core.synthesis.settings import GENERATIONS, voice_analysis
 from hmmvc_core.workers import Workers, all_cores
@@ -106,9 +106,9 @@ def _labelled(speaker: Recordings, labels: Sequence[Label], analysis: Analysis) 
     for index, (audio, label) in enumerate(zip(utterances, labels, strict=True)):
         seconds, name = len(audio.wave) / audio.rate, f"recordings[{index}]"
         check_duration(label, seconds, f"texts[{index}]", name)
-        if seconds > LONGEST_UNCUT_S:
+        if seconds > LONGEST_S:
             raise InputError(
-                f"{name}: it lasts {seconds:.0f} s, and the limit here is {LONGEST_UNCUT_S} s. "
+                f"{name}: it lasts {seconds:.0f} s, and the limit here is {LONGEST_S} s. "
                 "Use the command `hmmvc voice`, which cuts long recordings by their text."
             )
     features = analysed(utterances, analysis, VOICE_APERIODICITY_STEP)
