@@ -53,7 +53,7 @@ def test_it_is_the_posterior_mean_over_the_targets_frames(model):
     bank = mapping.keys.astype(float)
     posteriors = softmax(mapping.sharpness * (keys @ bank.T - np.sum(bank**2, axis=1) / 2), axis=1)
     found = replace(mapping, reach=0).rebuilt(source, keys).cepstra[: 20 * STEP : STEP]
-    np.testing.assert_allclose(found, posteriors @ mapping.frames[mapping.places, 1:], atol=1e-3)
+    np.testing.assert_allclose(found, posteriors @ mapping.frames[mapping.places, 2:], atol=1e-3)
 
 
 def test_the_targets_own_utterance_finds_itself_frame_for_frame(model):
@@ -61,6 +61,39 @@ def test_the_targets_own_utterance_finds_itself_frame_for_frame(model):
     found = replace(model.mapping, neighbours=1).restored(target, wave)
     speech = target.speech
     np.testing.assert_allclose(found.cepstra[speech], target.cepstra[speech], atol=5e-3)
+
+
+def steady(model, *, power_db, voiced):
+    """The model's mapping, had the target always spoken with this power and voicing."""
+    frames = model.mapping.frames.copy()
+    frames[:, :2] = power_db, voiced
+    return replace(model.mapping, frames=frames)
+
+
+def test_words_keep_their_stress_and_sounds_take_the_targets_power(model):
+    wave, source = (side[0] for side in spoken("ljspeech"))
+    frames = np.arange(len(source))
+    power_db = np.where(frames < len(source) // 2, -5.0, 5.0) + 3 * (-1) ** frames
+    mapping = steady(model, power_db=0, voiced=1)
+    found = mapping.restored(replace(source, power_db=power_db), wave).power_db
+    assert found[[100, -100]] == pytest.approx([-5, 5], abs=0.6)
+    assert np.abs(np.diff(found)).max() < 0.5
+
+
+def test_a_wrong_match_cannot_fill_a_pause(model):
+    wave = np.pad(spoken("ljspeech")[0][0], (0, RATE))
+    found = steady(model, power_db=0, voiced=1).restored(world.analyse(wave, Analysis()), wave)
+    assert found.power_db[-150:].max() < -60
+
+
+def test_the_matched_frames_say_what_is_voiced_but_a_whisper_stays_one(model):
+    wave, source = (side[0] for side in spoken("ljspeech"))
+    always, never = (steady(model, power_db=0, voiced=voiced) for voiced in (1, 0))
+    f0 = always.restored(source, wave).f0
+    assert f0.all()
+    np.testing.assert_array_equal(f0[source.f0 > 0], source.f0[source.f0 > 0])
+    assert not never.restored(source, wave).f0.any()
+    assert not always.restored(replace(source, f0=0 * source.f0), wave).f0.any()
 
 
 def test_an_utterance_is_rehearsed_without_its_own_frames(tiny):

@@ -17,15 +17,20 @@ from hmmvc_core.alignment.neighbours import Matches, nearest
 from hmmvc_core.arrays import Floats, Ints, check_shapes
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.base import Mapping, Pair, Training
+from hmmvc_core.mapping.context import averaged
 from hmmvc_core.mapping.encoder import STEP, SpeechEncoder
 from hmmvc_core.mapping.pairing import AUDIBLE_DB
 from hmmvc_core.mapping.sampling import evenly_spaced
 from hmmvc_core.parallel import Mapper, serial
-from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
+from hmmvc_core.speech.features import FRAMES_PER_SECOND, SPEECH_THRESHOLD_DB, Features
 
 MAX_MINUTES = 20  # Of the target's speech, which bounds the model's size and the search's cost.
 _DIMENSIONS = 128
 _REHEARSED_FRAMES = 40_000
+_MAX_RISE_DB = 15.0  # Over the recording's own power, so that a wrong match cannot fill a pause.
+_STRESS_WINDOW = 0, 81  # About a word.
+_STRESS_PRIOR = 0.1  # As a share of the window. With less speech in it, the stress fades out.
+_VOICED_ABOVE = 0.35, 0.65  # Of the matched frames, where the recording is voiced and is not.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,7 +73,7 @@ class FrameMatching(Mapping):
     rate: int  # Of the waveforms.
     keys: Floats  # (M, K)
     places: Ints  # (M,) the frame that each key describes.
-    frames: Floats  # (T, 1 + D) power in dB, and cepstra.
+    frames: Floats  # (T, 2 + D) power in dB, voicing, and cepstra.
     neighbours: int = 32  # The posteriors of all other states count as zero.
     sharpness: float = 12.0  # Posteriors are a softmax of this times the cosine.
     reach: int = 4  # Frames on either side of a state that come with it.
@@ -85,7 +90,7 @@ class FrameMatching(Mapping):
         )
 
     def restored(self, source: Features, wave: Floats | None = None) -> Features:
-        """Return the recording rebuilt from the target's frames, with its own pitch."""
+        """Return the recording rebuilt from the target's frames, with its own melody."""
         if wave is None:
             raise InputError("a `match` model converts audio, not features. Give it a recording.")
         keys = self.projection.keys(self.encoder.encode(wave, self.rate), source)
@@ -103,7 +108,12 @@ class FrameMatching(Mapping):
         posteriors /= posteriors.sum(axis=1, keepdims=True)
         matches = Matches.from_rows(_places(keys, source), self.places[states], posteriors)
         means, _ = matches.assembled(frames, len(source), reach=self.reach)
-        return replace(source, mcep=np.column_stack([source.mcep[:, 0], means[:, 1:]]))
+        return replace(
+            source,
+            power_db=_stressed(means[:, 0], source.power_db),
+            f0=_revoiced(source.f0, means[:, 1]),
+            mcep=np.column_stack([source.mcep[:, 0], means[:, 2:]]),
+        )
 
     @cached_property
     def _single_precision(self) -> tuple[Floats, Floats]:
@@ -142,7 +152,7 @@ def fit_matching(
         _places(key, utterance) + start
         for key, utterance, start in zip(keys, utterances, starts, strict=False)
     ]
-    frames = [np.column_stack([each.power_db, each.cepstra]) for each in utterances]
+    frames = [np.column_stack([each.power_db, each.f0 > 0, each.cepstra]) for each in utterances]
     mapping = FrameMatching(
         encoder=network,
         projection=projection,
@@ -168,6 +178,23 @@ def _rehearsals(
         source = without.rebuilt(target, keys[index])
         pairs.append(Pair(source, target, np.column_stack([audible, audible])))
     return pairs
+
+
+def _stressed(matched_db: Floats, source_db: Floats) -> Floats:
+    """The matched frames' power from sound to sound, and the recording's from word to word."""
+    power_db = np.minimum(matched_db, source_db + _MAX_RISE_DB)
+    speech = np.minimum(power_db, source_db) > SPEECH_THRESHOLD_DB
+    both = np.column_stack([speech * (source_db - power_db), speech])
+    louder_db, share = averaged(averaged(both, _STRESS_WINDOW), _STRESS_WINDOW).T
+    return power_db + louder_db / (share + _STRESS_PRIOR)
+
+
+def _revoiced(f0: Floats, voicing: Floats) -> Floats:
+    """The recording's melody, where the matched frames are voiced. A whisper stays one."""
+    if not len(known := np.flatnonzero(f0)):
+        return f0
+    melody = np.interp(np.arange(len(f0)), known, f0[known]).astype(f0.dtype)
+    return melody * (voicing > np.where(f0 > 0, *_VOICED_ABOVE))
 
 
 def _places(encoding: Floats, utterance: Features) -> Ints:
