@@ -54,7 +54,7 @@ def test_the_only_pairs_can_be_held_out_to_give_a_distortion(tmp_path):
         (
             range(1, 8),
             [1, 2, 3, 4, 11],
-            "3 pairs, and unpaired on 3 utterances of the source",
+            "3 pairs, and unpaired on 3 utterances of the source and 1 of the target: 005, 006",
         ),
         (range(1, 5), range(1, 9), "3 pairs, and unpaired on 0 utterances of the source and 4"),
     ],

@@ -64,11 +64,12 @@ class AlignedCorpus:
             if wrong:
                 yield remark(f"Not used as pairs, as {Mismatch.SENTENCES}", wrong)
             lone = len(self.sources) - len(paired), len(self.targets) - len(paired)
-            yield (
-                f"Trained on {len(paired)} pairs, and unpaired on"
-                if paired
-                else "Trained unpaired, on"
-            ) + f" {lone[0]} utterances of the source and {lone[1]} of the target."
+            counts = f"{lone[0]} utterances of the source and {lone[1]} of the target"
+            if paired:  # The names show a slip that has kept two recordings apart.
+                what = f"Trained on {len(paired)} pairs, and unpaired on {counts}"
+                yield remark(what, sorted({*self.sources, *self.targets} - paired))
+            else:
+                yield f"Trained unpaired, on {counts}."
         elif self.sources:
             if wrong:
                 yield remark(f"Left out of training, as {Mismatch.SENTENCES}", wrong)
