@@ -58,7 +58,7 @@ def test_it_is_the_posterior_mean_over_the_targets_frames(model):
 
 def test_the_targets_own_utterance_finds_itself_frame_for_frame(model):
     wave, target = (side[3] for side in spoken("john"))
-    found = replace(model.mapping, neighbours=1).restored(target, wave)
+    found = replace(model.mapping, neighbours=1, own_share=0).restored(target, wave)
     speech = target.speech
     np.testing.assert_allclose(found.cepstra[speech], target.cepstra[speech], atol=5e-3)
 
@@ -78,6 +78,15 @@ def test_words_keep_their_stress_and_sounds_take_the_targets_power(model):
     found = mapping.restored(replace(source, power_db=power_db), wave).power_db
     assert found[[100, -100]] == pytest.approx([-5, 5], abs=0.6)
     assert np.abs(np.diff(found)).max() < 0.5
+
+
+def test_where_the_target_has_no_such_sound_the_coarse_spectrum_still_follows_the_words(model):
+    wave, source = (side[0] for side in spoken("ljspeech"))
+    one_sound = replace(model.mapping, frames=np.ones_like(model.mapping.frames))
+    found = one_sound.restored(source, wave).cepstra[source.speech]
+    assert found.mean(axis=0) == pytest.approx(1, abs=0.01)
+    assert np.corrcoef(found[:, 0], source.cepstra[source.speech, 0])[0, 1] > 0.9
+    assert found[:, -1].std() < found[:, 0].std() / 100
 
 
 def test_a_wrong_match_cannot_fill_a_pause(model):

@@ -21,12 +21,14 @@ from hmmvc_core.mapping.context import averaged
 from hmmvc_core.mapping.encoder import STEP, SpeechEncoder
 from hmmvc_core.mapping.pairing import AUDIBLE_DB
 from hmmvc_core.mapping.sampling import evenly_spaced
+from hmmvc_core.mapping.warping import closest_warping
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, SPEECH_THRESHOLD_DB, Features
 
 MAX_MINUTES = 20  # Of the target's speech, which bounds the model's size and the search's cost.
 _DIMENSIONS = 128
 _REHEARSED_FRAMES = 40_000
+_OWN_CEPSTRA = 9  # The recording's share fades out around here; identity lies in the higher ones.
 _MAX_RISE_DB = 15.0  # Over the recording's own power, so that a wrong match cannot fill a pause.
 _STRESS_WINDOW = 0, 81  # About a word.
 _STRESS_PRIOR = 0.1  # As a share of the window. With less speech in it, the stress fades out.
@@ -77,6 +79,7 @@ class FrameMatching(Mapping):
     neighbours: int = 32  # The posteriors of all other states count as zero.
     sharpness: float = 12.0  # Posteriors are a softmax of this times the cosine.
     reach: int = 4  # Frames on either side of a state that come with it.
+    own_share: float = 0.2  # Of the recording's own spectrum, which rescues a sound matched badly.
 
     def __post_init__(self) -> None:
         sizes = {"K": self.projection.axes.shape[1]}
@@ -94,7 +97,7 @@ class FrameMatching(Mapping):
         if wave is None:
             raise InputError("a `match` model converts audio, not features. Give it a recording.")
         keys = self.projection.keys(self.encoder.encode(wave, self.rate), source)
-        return self.rebuilt(source, keys)
+        return _with_own_sounds(self.rebuilt(source, keys), source, self.own_share)
 
     def convert(self, source: Features) -> Floats:
         return source.cepstra  # `restored` has done the work, since only it gets the waveform.
@@ -178,6 +181,16 @@ def _rehearsals(
         source = without.rebuilt(target, keys[index])
         pairs.append(Pair(source, target, np.column_stack([audible, audible])))
     return pairs
+
+
+def _with_own_sounds(rebuilt: Features, source: Features, share: float) -> Features:
+    """Mix in the recording's first cepstra, moved to the target's formants and mean."""
+    given, found = source.cepstra[source.speech], rebuilt.cepstra[source.speech]
+    own = averaged(source.cepstra, (0, 3)) - given.mean(axis=0)
+    own = own @ closest_warping(given, found) + found.mean(axis=0)
+    lifter = 1 / (1 + (np.arange(1, own.shape[1] + 1, dtype=np.float32) / _OWN_CEPSTRA) ** 4)
+    cepstra = rebuilt.cepstra + share * lifter * (own - rebuilt.cepstra)
+    return replace(rebuilt, mcep=np.column_stack([rebuilt.mcep[:, 0], cepstra]))
 
 
 def _stressed(matched_db: Floats, source_db: Floats) -> Floats:
