@@ -165,6 +165,27 @@ def test_other_weights_under_the_recorded_name_are_refused(model, tmp_path):
         changed.encode(np.ones(RATE), RATE)
 
 
+def test_an_encoder_that_lacks_weights_is_refused(tmp_path):
+    folder = save_tiny_encoder(tmp_path)
+    network = pytest.importorskip("transformers").AutoModel.from_pretrained(folder)
+    weights = {name: each for name, each in network.state_dict().items() if "k_proj" not in name}
+    network.save_pretrained(folder, state_dict=weights)
+    with pytest.raises(InputError, match=r"lack 2 of its weights.*k_proj.*Download"):
+        SpeechEncoder.named(folder)
+
+
+def test_the_target_is_encoded_without_its_hum(model, tiny):
+    waves, targets = spoken("john")
+    hum = [0.3 * w.std() * np.sin(2 * np.pi * 50 * np.arange(len(w)) / RATE) for w in waves]
+    humming = list(map(np.add, waves, hum))
+
+    def change(analysis):
+        keys = fit_any_speaker(humming, targets, analysis=analysis, encoder=tiny).mapping.keys
+        return np.abs(keys - model.mapping.keys).mean(dtype=float)
+
+    assert change(Analysis()) < change(Analysis(cleans=False)) / 2
+
+
 def test_a_folder_without_an_encoder_is_named(tmp_path):
     transformers = pytest.importorskip("transformers")
     with pytest.raises(InputError, match=rf"{tmp_path.name}: the encoder did not load.*folder"):

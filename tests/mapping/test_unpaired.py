@@ -93,6 +93,13 @@ def test_a_corpus_that_is_paired_in_groups_is_put_together_rightly(monkeypatch):
     assert distortion([pair.target for pair in pairs]) < distortion(shifted_sources()) - 0.5
 
 
+def test_every_utterance_of_a_much_longer_target_is_searched(monkeypatch):
+    sources, targets = spoken("ljspeech")[:1], spoken("john")[8:12]
+    monkeypatch.setattr(unpaired, "_GROUP_FRAMES", len(sources[0]) + 1)
+    owners = np.repeat(range(4), list(map(len, targets)))
+    assert set(owners[pair_frames(sources, targets).matches.partners]) == {0, 1, 2, 3}
+
+
 def test_threads_and_storing_change_nothing(tmp_path):
     store.write(tmp_path / "pairing.h5", pair_frames(*different_sentences(), mapper=threaded))
     stored = store.read(tmp_path / "pairing.h5", type(pairing()))

@@ -94,7 +94,15 @@ def _loaded(name: str, layers: int) -> tuple[Any, Floats]:
 @pretrained.loaded_once
 def _load(name: str, layers: int) -> tuple[Any, Floats]:
     _config(name)  # Refuses what is no encoder.
-    network = _from_pretrained("AutoModel", name, num_hidden_layers=layers, dtype="float32").eval()
+    network, report = _from_pretrained(
+        "AutoModel", name, num_hidden_layers=layers, dtype="float32", output_loading_info=True
+    )
+    # Missing weights would be drawn at random. Only pretraining reads the mask's.
+    if missing := set(report["missing_keys"]) - {"masked_spec_embed"}:
+        raise InputError(
+            f"{name}: the encoder's files lack {len(missing)} of its weights, such as "
+            f"{min(missing)}. Download it again, or name another, such as {DEFAULT_ENCODER}."
+        )
     chirp = np.sin(2000 * np.pi * np.linspace(0, 1, _RATE // 5) ** 2)
     output = _run(network, chirp)
     changes = (output - output.mean(axis=0)).ravel()

@@ -66,8 +66,8 @@ def pair_frames(
     guides = learn_guides(sources, targets, known, np.random.default_rng(seed), mapper)
     source_groups, target_groups = _groups(sources), _groups(targets)
     tasks = [
-        (group, target_groups[number % len(target_groups)])
-        for number, group in enumerate(source_groups)
+        (source_groups[number % len(source_groups)], target_groups[number % len(target_groups)])
+        for number in range(max(len(source_groups), len(target_groups)))
     ]
     return FramePairing(matches=Matches.joined(mapper(partial(_match_groups, guides), tasks)))
 
