@@ -92,6 +92,12 @@ def test_options_change_pitch_and_duration_as_asked(converter, waves):
     assert pitch(higher) / pitch(plain) == pytest.approx(2 ** (7 / 12), rel=0.03)
 
 
+def test_a_tempo_that_was_never_learned_is_refused(converter, waves):
+    unpaired = replace(converter, speaker=replace(converter.speaker, duration_ratio=None))
+    with pytest.raises(InputError, match=r"target's tempo.*both speakers read"):
+        spoken(unpaired, waves[-1], Rendering(target_tempo=True))
+
+
 def test_differential_filtering_changes_the_spectrum_and_keeps_the_pitch(converter, waves, pairs):
     wave, pair = spoken(converter, waves[-1], Rendering(differential=True)), pairs[-1]
     assert pitch(wave) == pytest.approx(pitch(waves[-1]), rel=0.03)

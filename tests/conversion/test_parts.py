@@ -90,6 +90,14 @@ def test_tempo_ignores_the_silence_around_a_sentence():
     assert duration_ratio([Pair(blank, blank, np.array([[200, 0], [299, 149]]))]) == 1.5
 
 
+def test_tempo_comes_from_true_pairs_alone():
+    blank = Features.from_frames(np.zeros((500, 1)))
+    assembled = Pair(blank, blank, np.column_stack([np.arange(100)] * 2))
+    true = Pair(blank, blank, np.array([[0, 0], [99, 119]]))
+    assert duration_ratio([assembled, assembled, true]) == 1.2
+    assert duration_ratio([assembled]) is None
+
+
 @pytest.mark.parametrize("rate", [16_000, 22_050, 44_100])
 @pytest.mark.parametrize("zero", [0.0, 0.5])
 def test_differential_filtering_equals_a_known_filter(rate, zero):

@@ -1,7 +1,7 @@
 """The target's pitch and speaking rate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -9,17 +9,41 @@ import numpy as np
 from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.mapping.base import Pair
-from hmmvc_core.mapping.context import averaged, in_context
+from hmmvc_core.mapping.context import Window, averaged, in_context
 from hmmvc_core.speech.features import Features
 
-_PITCH_WINDOWS = (0, 3), (0, 9), (-12, 15), (12, 15), (-40, 41), (40, 41), (0, 151)
-_POWER_WINDOWS = (0, 5), (0, 21), (-15, 15), (15, 15), (-40, 41), (40, 41)
-_PHRASE_FRAMES = 41, 121, 301
 _SOURCE_SHARE = 0.3  # Of the melody, which keeps a question a question whatever the speakers do.
 _PRIOR_FRAMES = 2000.0  # A sentence is hundreds of frames, but only a few rises and falls.
 _OUTLIER_OCTAVES, _ROBUST_ROUNDS = 0.1, 4
 _MAX_GAIN = 3.0
 _TEMPO_LIMITS = 0.5, 2.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class MelodyCues:
+    """The source's melody, first; then its stress, and the frame's place in its phrase."""
+
+    pitch: tuple[Window, ...] = (0, 3), (0, 9), (-12, 15), (12, 15), (-40, 41), (40, 41), (0, 151)
+    power: tuple[Window, ...] = (0, 5), (0, 21), (-15, 15), (15, 15), (-40, 41), (40, 41)
+    voicing: Window = 0, 15
+    phrase_frames: tuple[int, ...] = 41, 121, 301
+    least_power_db: float = -30.0
+
+    def of(self, source: Features) -> Floats:
+        """Return (T, cues)."""
+        melody = in_context(source.intonation(), self.pitch)
+        longest = max(self.phrase_frames)
+        speaking = np.pad(source.speech.astype(np.float32), longest)
+        sides = [(side * (width // 2), width) for width in self.phrase_frames for side in (-1, 1)]
+        return np.column_stack(
+            [
+                melody,
+                np.maximum(melody[:, 1:4], 0),  # Speakers differ more in rises than in falls.
+                in_context(np.maximum(source.power_db, self.least_power_db), self.power),
+                averaged((source.f0 > 0).astype(np.float32), self.voicing),
+                in_context(speaking, sides)[longest:-longest],
+            ]
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,6 +55,8 @@ class Pitch:
 
     level: float  # log2 Hz
     melody: Ridge  # Octaves above the level.
+    cues: MelodyCues = field(default_factory=MelodyCues)
+    limit_octaves: float = 1.5
 
     @classmethod
     def fit(cls, pairs: Sequence[Pair], natural: Sequence[Features]) -> Self | None:
@@ -61,7 +87,8 @@ class Pitch:
 
     def convert(self, source: Features) -> Floats:
         """Return (T,) F0 in Hz for every frame, voiced or not."""
-        return 2 ** (self.level + np.clip(self.melody.predict(_cues(source)), -1.5, 1.5))
+        octaves = self.melody.predict(self.cues.of(source))
+        return 2 ** (self.level + octaves.clip(-self.limit_octaves, self.limit_octaves))
 
     def transposed(self, source: Features) -> Floats:
         """Return the source's own (T,) F0, in the octave that is nearest to the target's level."""
@@ -69,33 +96,23 @@ class Pitch:
         return source.f0 * 2.0 ** (0 if level is None else round(self.level - level))
 
 
-def duration_ratio(pairs: Sequence[Pair]) -> float:
-    """How many times longer the target takes over a sentence, from first sound to last."""
-    spans = np.array([pair.path[-1] - pair.path[0] + 1 for pair in pairs])
+def duration_ratio(pairs: Sequence[Pair]) -> float | None:
+    """How many times longer the target takes over a sentence, from first sound to last.
+
+    A target that was assembled frame by frame has the source's timing, and does not count.
+    Returns None if all were.
+    """
+    paths = [pair.path for pair in pairs if not np.array_equal(*pair.path.T)]
+    if not paths:
+        return None
+    spans = np.array([path[-1] - path[0] + 1 for path in paths])
     return float(np.clip(np.median(spans[:, 1] / spans[:, 0]), *_TEMPO_LIMITS))
-
-
-def _cues(source: Features) -> Floats:
-    """The source's melody, first; then its stress, and the frame's place in its phrase."""
-    melody = in_context(source.intonation(), _PITCH_WINDOWS)
-    longest = max(_PHRASE_FRAMES)
-    speaking = np.pad(source.speech.astype(np.float32), longest)
-    sides = [(side * (width // 2), width) for width in _PHRASE_FRAMES for side in (-1, 1)]
-    return np.column_stack(
-        [
-            melody,
-            np.maximum(melody[:, 1:4], 0),  # Speakers differ more in their rises than their falls.
-            in_context(np.maximum(source.power_db, -30), _POWER_WINDOWS),
-            averaged((source.f0 > 0).astype(np.float32), (0, 15)),
-            in_context(speaking, sides)[longest:-longest],
-        ]
-    )
 
 
 def _example(pair: Pair) -> tuple[Floats, Floats]:
     i, j = pair.path.T
     voiced = (pair.source.f0[i] > 0) & (pair.target.f0[j] > 0)
-    return _cues(pair.source)[i[voiced]], pair.target.intonation()[j[voiced]]
+    return MelodyCues().of(pair.source)[i[voiced]], pair.target.intonation()[j[voiced]]
 
 
 def _robust_fit(cues: Floats, melody: Floats) -> Ridge:

@@ -11,6 +11,7 @@ from hmmvc_core.conversion.excitation import Excitation
 from hmmvc_core.conversion.prosody import Pitch, duration_ratio
 from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.conversion.variance import GlobalVariance, with_cepstra
+from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.base import Pair, Training
 from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.speech.features import Features
@@ -27,7 +28,7 @@ class Speaker:
     variance: GlobalVariance
     excitation: Excitation
     pitch: Pitch | None  # None for a whisper.
-    duration_ratio: float
+    duration_ratio: float | None  # None if the speakers shared no sentence.
 
     @classmethod
     def fit(
@@ -76,6 +77,11 @@ class Speaker:
         utterance = self.variance.restore(smooth)
         if not how.target_tempo:
             return utterance
+        if self.duration_ratio is None:
+            raise InputError(
+                "this converter does not know the target's tempo, which it learns from sentences "
+                "that both speakers read. Convert without the target's tempo, or train on pairs."
+            )
         n_frames = int(np.ceil(len(source) * self.duration_ratio))
         return frames_at(utterance, np.linspace(0, len(source) - 1, n_frames))
 

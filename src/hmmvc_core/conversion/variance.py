@@ -17,9 +17,6 @@ from hmmvc_core.speech.features import Features
 
 # A mapping that memorises leaves less variance in new sentences, the more so the fewer it had.
 _UNSEEN_SHORTFALL, _UNSEEN_FRAMES = 0.04, 700
-# An utterance that comes out flat is partly the mapping's failure, and partly just flat.
-_ADAPTATION = 0.35
-_ADAPTATION_LIMITS = 0.5, 2.0
 _MAX_STRETCH = 4.0
 _UNCORRELATED_FRAMES = 1000  # A prior, since a few sentences show correlations only roughly.
 
@@ -32,6 +29,9 @@ class GlobalVariance:
     stretch: Floats  # (D,) which brings that to the target's.
     # (D, D) gives the target's correlations, and keeps the variances. Models of 0.1 have none.
     mixing: Floats | None = None
+    # An utterance that comes out flat is partly the mapping's failure, and partly just flat.
+    adaptation: float = 0.35
+    adaptation_limits: tuple[float, float] = 0.5, 2.0
 
     @classmethod
     def fit(
@@ -53,9 +53,9 @@ class GlobalVariance:
             mean = utterance.cepstra[utterance.speech].mean(axis=0)
             utterance = with_cepstra(utterance, mean + (utterance.cepstra - mean) @ self.mixing)
         relative_variance = np.clip(
-            usual_variance([utterance]) / self.converted, *_ADAPTATION_LIMITS
+            usual_variance([utterance]) / self.converted, *self.adaptation_limits
         )
-        return stretched(utterance, self.stretch * relative_variance ** (-_ADAPTATION / 2))
+        return stretched(utterance, self.stretch * relative_variance ** (-self.adaptation / 2))
 
 
 def transport(given: Floats, wanted: Floats) -> Floats:
