@@ -5,10 +5,12 @@ python benchmarks/rendering.py MODEL SOURCE_DIR TARGET_DIR --held-out 393 423 --
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import click
 import numpy as np
+from scipy.signal import butter, sosfiltfilt
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.converter import ConversionModel
@@ -26,6 +28,7 @@ from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.storage.models import load_model
 from hmmvc_core.workers import pin_blas
 
+RECOGNISER = "facebook/wav2vec2-base-960h"  # Quick, and less forgiving than Whisper.
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -37,17 +40,25 @@ class Synthetic(Hybrid):
         return super().render(utterance, analysis, None)
 
 
+class HighPassed(Hybrid):
+    """Leaves out the rumble, which the judges notice and listeners hardly do."""
+
+    def render(self, utterance: Features, analysis: Analysis, original: Original | None) -> Floats:
+        high_pass = butter(4, 55, "high", fs=analysis.rate, output="sos")
+        return sosfiltfilt(high_pass, super().render(utterance, analysis, original))
+
+
 def variants(whole: ConversionModel) -> Iterator[tuple[str, ConversionModel, Rendering]]:
-    """Each choice that users have, and then the default with one idea left out at a time."""
+    """Each renderer, and the default one with one idea left out at a time."""
     speaker, hybrid, plain = whole.speaker, whole.renderers.hybrid, Rendering()
     assert speaker is not None
     assert speaker.pitch is not None
     yield "hybrid", whole, plain
     yield "--renderer world", whole, Rendering(renderer="world")
-    yield "--differential", whole, Rendering(differential=True)
     no_opening = replace(hybrid.synthesiser, opening_hz=1e-3)
     for name, renderer in {
         "without the recording's waveform": Synthetic(**vars(hybrid)),
+        "without anything under 55 Hz": HighPassed(**vars(hybrid)),
         "without the pulse's opening": replace(hybrid, synthesiser=no_opening),
         "without fine detail": replace(hybrid, detail=None),
         "without undoing the colouring": replace(hybrid, colouring=None),
@@ -61,6 +72,7 @@ def variants(whole: ConversionModel) -> Iterator[tuple[str, ConversionModel, Ren
         "with the source's melody": replace(speaker, pitch=own_melody),
     }.items():
         yield name, replace(whole, speaker=changed), plain
+    yield "--differential", whole, Rendering(differential=True)
 
 
 def first_cue(regression: Ridge, weight: float) -> Ridge:
@@ -73,8 +85,13 @@ def first_cue(regression: Ridge, weight: float) -> Ridge:
 @click.argument("folders", nargs=2, type=FOLDER)
 @click.option("--held-out", type=(int, int), required=True, help="Score this slice of the pairs.")
 @click.option("--transcripts", type=FILE, help="The sentences' texts, for word errors.")
+@click.option("--rows", type=int, help="Stop after this many.")
 def main(
-    model: Path, folders: tuple[Path, Path], held_out: tuple[int, int], transcripts: Path | None
+    model: Path,
+    folders: tuple[Path, Path],
+    held_out: tuple[int, int],
+    transcripts: Path | None,
+    rows: int | None,
 ) -> None:
     """Convert sentences that a model at 16 kHz was not trained on, and judge them."""
     pin_blas()
@@ -87,13 +104,15 @@ def main(
     ]
     texts = transcripts and parse_transcripts(transcripts.read_text("utf-8"), transcripts.name)
     embeddings: dict[str, object] = {}
-    for name, converter, how in variants(whole):
+    for name, converter, how in islice(variants(whole), rows):
         waves = [np.concatenate([*convert_recording(converter, each, how)]) for each in sources]
         heard = [Audio(wave, judges.RATE, judges.RATE) for wave in waves]
         scores = judges.predicted_mos(waves).summary
         scores |= judges.similarity(waves, voice, cache=embeddings).summary
         if texts:
-            scores |= judges.wer(waves, [texts[stem] for stem in stems]).summary
+            scores |= judges.wer(
+                waves, [texts[stem] for stem in stems], recogniser=RECOGNISER
+            ).summary
         scores |= summarise(list(map(compare_audio, heard, targets)))
         click.echo(f"{name:34}" + "  ".join(f"{key} {value:.3f}" for key, value in scores.items()))
 
