@@ -50,7 +50,8 @@ def test_held_out_labels_are_checked_whatever_the_microphone(training):
 
     assert monophones.mismatched == mismatched(held_out) == ()
     assert mismatched(rotated(held_out, ["u20", "u22"])) == ("u20", "u22")
-    with pytest.raises(InputError, match="Most held-out recordings, such as u20"):
+    assert len(mismatched(rotated(held_out, [*held_out][:4]))) == 4
+    with pytest.raises(InputError, match=r"No held-out recording says.*u20.*--test"):
         mismatched(rotated(held_out, [*held_out]))
 
 

@@ -12,10 +12,12 @@ from scipy.optimize import minimize
 
 from hmmvc_core.labels.hts import Label
 from hmmvc_core.mapping.network import Network
+from hmmvc_core.mapping.warping import warping_matrix
 from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.storage.models import load_model, save_model
-from hmmvc_core.synthesis.adaptation import adapt_voice, align_speaker
+from hmmvc_core.synthesis.adaptation import adapt_voice, align_speaker, mapped_refiner
 from hmmvc_core.synthesis.delivery import Delivery
+from hmmvc_core.synthesis.examples import Example
 from hmmvc_core.synthesis.refiner import Predictor
 from hmmvc_core.synthesis.settings import voice_analysis
 from hmmvc_core.synthesis.transform import SpeakerTransform
@@ -163,3 +165,26 @@ def test_a_mapped_predictor_maps_those_outputs_and_no_others():
     expected = predictor.predict(inputs)
     expected[:, 1:3] = (expected - predictor.mean)[:, 1:3] @ matrix + predictor.mean[1:3]
     np.testing.assert_allclose(found, expected)
+
+
+def test_a_shorter_vocal_tract_carries_over_to_phones_that_the_examples_lack(voice):
+    warping = warping_matrix(-0.1, ANALYSIS.order, ANALYSIS.order)
+
+    def example(*phones):
+        asked = prompt(voice, Label(phones))
+        lengths = voice.lengths(asked)
+        generated = voice.hmm.generate(asked, lengths, voice.pulls)
+        natural = voice.refiner.tracks(asked.answers, lengths, generated)
+        natural["mcep"][:, 1:] = natural["mcep"][:, 1:] @ warping
+        return Example(
+            prompt=asked,
+            lengths=lengths,
+            mean_durations=lengths,
+            natural=natural,
+            generated=generated,
+        )
+
+    refiner, new = mapped_refiner(voice.refiner, [example("pau", "a", "pau")]), example("b", "c")
+    found = refiner.tracks(new.prompt.answers, new.lengths, new.generated)["mcep"]
+    # The speaker's mean is left to the training that follows.
+    np.testing.assert_allclose((found - new.natural["mcep"]).std(axis=0), 0, atol=1e-4)

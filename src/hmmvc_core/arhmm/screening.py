@@ -39,10 +39,16 @@ class LabelCheck:
     least_advantage: float = 0.0
 
     def mismatched(self, held_out: Sequence[Utterance], mapper: Mapper = serial) -> tuple[str, ...]:
-        """Name the new utterances whose labels are wrong, and refuse them if most are."""
+        """Name the new utterances whose labels are wrong, and refuse them if all are."""
         judged = _long_enough(held_out)
         advantages = mapper(partial(self.advantage, {}), judged)
-        return _wrong(judged, advantages, self.least_advantage, "held-out recordings")
+        names = _wrong(judged, advantages, self.least_advantage)
+        if names and len(names) == len(held_out):
+            raise InputError(
+                f"No held-out recording says what its text or label says, starting with {names[0]}."
+                " Correct them, or hold out others with --test or --test-list."
+            )
+        return names
 
     def advantage(self, summed: Mapping[str, Ints], utterance: Utterance) -> float:
         """By what share an utterance lies nearer to its label than to the decoys.
@@ -92,11 +98,16 @@ class Segmentation:
         sums = np.asarray(sum(_sums(phones, each, ends[each.name]) for each in utterances))
         check = LabelCheck(phones=phones, sums=sums)
         advantages = mapper(partial(check.advantage, ends), judged)
-        usual = float(
-            np.quantile(advantages, 0.75)
-        )  # A right label's, unless nearly all are wrong.
+        # The upper quartile is a right label's advantage, unless nearly all are wrong.
+        usual = float(np.quantile(advantages, 0.75))
         least = _WRONG_BELOW * usual if usual > _CLEAR_ADVANTAGE else np.inf
-        mismatched = _wrong(judged, advantages, least, "recordings")
+        mismatched = _wrong(judged, advantages, least)
+        if 2 * len(mismatched) > len(judged):
+            raise InputError(
+                f"Most recordings, such as {mismatched[0]}, do not say what their text or label "
+                "says. Check that each has its own and not a neighbour's, and that the language "
+                "is right."
+            )
         return cls(
             ends={name: found for name, found in ends.items() if name not in mismatched},
             mismatched=mismatched,
@@ -110,16 +121,10 @@ def _long_enough(utterances: Sequence[Utterance]) -> list[Utterance]:
 
 
 def _wrong(
-    utterances: Sequence[Utterance], advantages: Sequence[float], least: float, title: str
+    utterances: Sequence[Utterance], advantages: Sequence[float], least: float
 ) -> tuple[str, ...]:
     pairs = zip(utterances, advantages, strict=True)
-    names = tuple(utterance.name for utterance, advantage in pairs if advantage < least)
-    if 2 * len(names) > len(utterances):
-        raise InputError(
-            f"Most {title}, such as {names[0]}, do not say what their text or label says. "
-            "Check that each has its own and not a neighbour's, and that the language is right."
-        )
-    return names
+    return tuple(utterance.name for utterance, advantage in pairs if advantage < least)
 
 
 def _frames(utterance: Utterance) -> Floats:

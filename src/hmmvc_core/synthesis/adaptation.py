@@ -66,7 +66,7 @@ def adapt_voice(
 ) -> VoiceModel:
     """Make the new speaker's voice, which needs nothing of `base` afterwards."""
     examples = examples_of(base.hmm, base.pulls, utterances_of(labelled, analysis), aligned.ends)
-    start = base.refiner and _moved(base.refiner, examples)
+    start = base.refiner and mapped_refiner(base.refiner, examples)
     voice = replace(
         base,
         analysis=analysis,
@@ -79,7 +79,7 @@ def adapt_voice(
     return calibrated(voice, examples)
 
 
-def _moved(refiner: Refiner, examples: Sequence[Example]) -> Refiner:
+def mapped_refiner(refiner: Refiner, examples: Sequence[Example]) -> Refiner:
     """Map a refiner's cepstra to the new speaker's, by a regression that leans to a warping.
 
     A warping of the frequency axis keeps all sounds apart, those that the examples lack too.

@@ -9,7 +9,7 @@ import numpy as np
 from hmmvc_core.arrays import Bools, Floats, Ints
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
 
-_MAX_DRAWL = 1.7  # So far, they slow down more naturally than a warp does.
+_MAX_DURATION_SCALE = 1.7  # Up to this, longer states sound better than stretched frames.
 _SILENCE_DB = -40.0  # Against the mean power.
 _RISE_SEMITONES = 6.0  # Above the sentence's median pitch.
 _RISE_FRAMES = 60  # The last voiced ones.
@@ -29,9 +29,9 @@ class Delivery:
             raise ValueError(f"need a positive speed, and no negative pause; got {self}")
 
     @property
-    def drawl(self) -> float:
+    def duration_scale(self) -> float:
         """How many times longer than usual the models make each sound."""
-        return min(max(1 / self.speed, 1), _MAX_DRAWL)
+        return min(max(1 / self.speed, 1), _MAX_DURATION_SCALE)
 
     def applied(self, frames: Features, lengths: Ints, silent: Bools) -> Features:
         """Change the frames of N phones of these lengths, of which some are `silent`.
@@ -39,9 +39,9 @@ class Delivery:
         The models fail on durations that are far from their training's, so time is warped here.
         """
         if self.pauses_s is not None:
-            pauses_s = [seconds * self.drawl for seconds in self.pauses_s]
+            pauses_s = [seconds * self.duration_scale for seconds in self.pauses_s]
             frames = _with_pauses(frames, lengths, silent, pauses_s)
-        if not isclose(rest := self.speed * self.drawl, 1):
+        if not isclose(rest := self.speed * self.duration_scale, 1):
             frames = _at_speed(frames, rest)
         return replace(frames, f0=self._pitched(frames.f0))
 

@@ -48,7 +48,7 @@ class ContextEncoder:
     centre: Floats  # (K,)
     track_mean: Floats  # (D + 2,) of the HMM's mel-cepstra, log F0 and voicing.
     track_scale: Floats  # (D + 2,)
-    # Each is an offset in frames, and how many of the HMM's cepstra are read there.
+    # A tap is an offset in frames, and how many of the HMM's cepstra are read there.
     taps: tuple[tuple[int, int], ...] = ((-4, 13), (4, 13), (-10, 8), (10, 8))
     state_bumps: int = 8  # How many inputs code a frame's place among its phone's states,
     phone_bumps: int = 3  # and its place in the phone's time.

@@ -45,23 +45,25 @@ class _Schedule:
     noise: float
     weight_decay: float
     learning_rate: float = 3e-3
-    caution: float = 0.0  # With less speech than usual, the rate falls by this power of it.
+    rate_exponent: float = 0.0  # Below the usual amount of speech, the rate follows this power.
 
-    def scaled(self, plenty: float) -> Self:
-        """The schedule for `plenty` times the usual amount of speech."""
+    def scaled(self, data_ratio: float) -> Self:
+        """The schedule for `data_ratio` times the usual amount of speech."""
         return replace(
             self,
-            width=32 * int(np.clip(round(self.width * plenty**0.25 / 32), 2, 16)),
-            steps=max(_FEWEST_STEPS, round(self.steps * plenty**0.75)),
-            weight_decay=min(self.weight_decay / plenty**0.5, 1.0),
-            learning_rate=self.learning_rate * min(plenty, 1.0) ** self.caution,
+            width=32 * int(np.clip(round(self.width * data_ratio**0.25 / 32), 2, 16)),
+            steps=max(_FEWEST_STEPS, round(self.steps * data_ratio**0.75)),
+            weight_decay=min(self.weight_decay / data_ratio**0.5, 1.0),
+            learning_rate=self.learning_rate * min(data_ratio, 1.0) ** self.rate_exponent,
         )
 
 
 _FRAMES = _Schedule(width=256, layers=3, steps=5000, noise=0.7, weight_decay=0.2)
 _DURATIONS = _Schedule(width=128, layers=2, steps=1000, noise=0.7, weight_decay=0.5)
-# Long strides on a few sentences make a network forget the sounds that those lack.
-_ADAPTED_FRAMES = replace(_FRAMES, noise=1.1, weight_decay=1.0, learning_rate=1e-3, caution=0.5)
+# A high learning rate on a few sentences makes a network forget the sounds that those lack.
+_ADAPTED_FRAMES = replace(
+    _FRAMES, noise=1.1, weight_decay=1.0, learning_rate=1e-3, rate_exponent=0.5
+)
 _ADAPTED_DURATIONS = replace(_DURATIONS, weight_decay=5.0, learning_rate=1e-3)
 
 
@@ -69,17 +71,17 @@ def train_refiner(
     hmm: AutoregressiveHMM, examples: Sequence[Example], base: Refiner | None, mapper: Mapper
 ) -> Refiner:
     """Fit a refiner to examples. Given `base`, go on from its networks and stay near them."""
-    plenty = sum(example.lengths.sum() for example in examples) / _USUAL_FRAMES
+    data_ratio = sum(example.lengths.sum() for example in examples) / _USUAL_FRAMES
     encoder = base.encoder if base else _encoder(hmm, examples)
     for_frames = _fit_predictor(
         _frame_task(encoder, examples),
-        (_ADAPTED_FRAMES if base else _FRAMES).scaled(plenty),
+        (_ADAPTED_FRAMES if base else _FRAMES).scaled(data_ratio),
         base.for_frames if base else None,
         mapper,
     )
     for_durations = _fit_predictor(
         _duration_task(encoder, examples),
-        (_ADAPTED_DURATIONS if base else _DURATIONS).scaled(plenty),
+        (_ADAPTED_DURATIONS if base else _DURATIONS).scaled(data_ratio),
         base.for_durations if base else None,
         mapper,
     )

@@ -78,7 +78,7 @@ class VoiceModel:
         self, prompt: Prompt, delivery: Delivery = AS_TRAINED, *, global_variance: bool = True
     ) -> Features:
         """Generate features for any contexts, with the voice's own durations."""
-        lengths = self.lengths(prompt, delivery.drawl)
+        lengths = self.lengths(prompt, delivery.duration_scale)
         tracks, speech = self._tracks(prompt, lengths)
         mcep = tracks["mcep"]
         if global_variance and speech.any():
@@ -104,12 +104,12 @@ class VoiceModel:
             tracks = self.refiner.tracks(prompt.answers, lengths, tracks)
         return tracks, np.repeat(~prompt.silent, lengths.sum(axis=1))
 
-    def lengths(self, prompt: Prompt, drawl: float = 1.0) -> Ints:
+    def lengths(self, prompt: Prompt, duration_scale: float = 1.0) -> Ints:
         """(N, STATES) how many frames each state is spoken for."""
         durations = self.hmm.mean_durations(prompt)
         if self.refiner:
             durations = self.refiner.durations(prompt.answers, durations)
-        return whole_frames(drawl * np.maximum(durations, 1))
+        return whole_frames(duration_scale * np.maximum(durations, 1))
 
     def log_probability(self, features: Features, prompt: Prompt) -> tuple[float, int]:
         """Return ln p(mel-cepstra | label) under the HMM, and the number of labelled frames.
