@@ -73,6 +73,13 @@ def test_rumble_is_taken_out():
     assert db(without_hum(WAVE + rumble, RATE) - WAVE, rumble) < -18
 
 
+def test_a_call_is_scored_at_its_pitch_though_it_lacks_the_fundamental():
+    band = signal.ellip(6, 0.5, 60, [300, 3400], "bandpass", fs=RATE, output="sos")
+    wave = sentence(60, "john")
+    scores = compare_audio(as_audio(signal.sosfilt(band, wave), RATE), as_audio(wave, RATE))
+    assert scores.f0_error_cent < 30
+
+
 def test_an_offset_is_taken_out():
     np.testing.assert_allclose(without_hum(WAVE + 0.3, RATE), WAVE, atol=1e-3)
 

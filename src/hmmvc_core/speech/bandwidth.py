@@ -11,6 +11,7 @@ from hmmvc_core.speech.activity import power_spectra
 from hmmvc_core.speech.features import MAX_RATE, PASSBAND, Analysis, Features
 from hmmvc_core.speech.melcepstrum import hold_above, to_log_spectrum, to_mcep
 
+TELEPHONE_HZ = 4000  # A call holds no more.
 _BINS = 513
 _MAX_UTTERANCES = 100
 _BIN_HZ = 50

@@ -8,11 +8,10 @@ import numpy as np
 from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.activity import band_power, has_speech, speaking_power
 from hmmvc_core.speech.audio import Audio
-from hmmvc_core.speech.bandwidth import measure_bandwidth
+from hmmvc_core.speech.bandwidth import TELEPHONE_HZ, measure_bandwidth
 from hmmvc_core.speech.features import PASSBAND
 
 _USUAL_RATES = 8000, 11_025, 16_000, 22_050, 32_000
-_NARROW_HZ = 4000
 _NEAR_PEAK = 0.98
 _CLIPPED_SHARE = 0.002
 _QUIET_DB = 20.0
@@ -80,7 +79,7 @@ def _flaws(audio: Audio, bandwidth_hz: float) -> tuple[str, ...]:
         "clipped": _is_clipped(audio.wave),
         "noisy": depth_db < _QUIET_DB and not reverberant,
         "reverberant": reverberant,
-        "narrow": bandwidth_hz <= _NARROW_HZ,
+        "narrow": bandwidth_hz <= TELEPHONE_HZ,
     }
     return tuple(flaw for flaw, found in flaws.items() if found)
 
