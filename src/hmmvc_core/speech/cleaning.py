@@ -1,6 +1,7 @@
 """Reducing a recording's hum, clipping, reverberation and noise. A clean one is left as it is."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -9,11 +10,13 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hmmvc_core.arrays import Bools, Floats
+from hmmvc_core.parallel import Mapper, batches, serial
 from hmmvc_core.speech.activity import widened
 from hmmvc_core.speech.filtering import Spectra
 from hmmvc_core.speech.hum import without_hum
 
 _SEGMENT_S = 20  # It bounds memory, and is long enough to learn a room from.
+_SEGMENTS_AT_ONCE = 16
 _FADES_PER_SECOND = 2
 _LEAST_POWER_KEPT = 1 / 3  # Any less, and the voice itself went. In a hall, half is kept.
 
@@ -41,21 +44,25 @@ _PILE_RATIO = 2.8  # Against the band below. The round peaks of a steady note gi
 _SPARSE_THRESHOLDS = np.geomspace(1e-2, 1e-6, 30, dtype=np.float32)  # Of the highest power.
 
 
-def cleaned(wave: Floats, rate: int) -> Floats:
+def cleaned(wave: Floats, rate: int, mapper: Mapper = serial) -> Floats:
     """Return a waveform with less hum, clipping, reverberation and noise; or the same one."""
     wave = without_hum(wave, rate)
     count, fade = len(wave) // (_SEGMENT_S * rate) + 1, rate // _FADES_PER_SECOND
+    spans = list(pairwise(np.linspace(0, len(wave), count + 1).astype(int)))
     result = wave
-    for start, end in pairwise(np.linspace(0, len(wave), count + 1).astype(int)):
-        first = max(start - fade, 0)
-        segment = wave[first : end + fade]
-        if (better := _cleaned_segment(segment, rate)) is not segment:
+    for group in batches(spans, _SEGMENTS_AT_ONCE):
+        segments = [wave[max(start - fade, 0) : end + fade] for start, end in group]
+        for (start, end), change in zip(
+            group, mapper(partial(_change, rate), segments), strict=True
+        ):
+            if change is None:
+                continue
             # Each segment's change fades in as its neighbour's fades out.
-            ends = float(start == 0), 1, 1, float(end == len(wave))
+            first, ends = max(start - fade, 0), (float(start == 0), 1, 1, float(end == len(wave)))
             corners = first, first + 2 * fade, end - fade, end + fade
-            share = np.interp(first + np.arange(len(segment)), np.sort(corners), ends)
+            share = np.interp(first + np.arange(len(change)), np.sort(corners), ends)
             result = wave.copy() if result is wave else result
-            result[first : end + fade] += share * (better - segment)
+            result[first : end + fade] += share * change
     return result
 
 
@@ -146,6 +153,12 @@ class _Transform:
     @property
     def _window(self) -> Floats:
         return np.sin(np.pi * np.arange(self.size, dtype=np.float32) / self.size)
+
+
+def _change(rate: int, segment: Floats) -> Floats | None:
+    """What cleaning adds to a segment, if anything."""
+    better = _cleaned_segment(segment, rate)
+    return None if better is segment else better - segment
 
 
 def _cleaned_segment(wave: Floats, rate: int) -> Floats:

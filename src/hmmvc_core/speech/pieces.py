@@ -47,7 +47,7 @@ class Piece:
 def divide(audio: Audio, analysis: Analysis, mapper: Mapper = serial) -> list[Piece]:
     """Cut where the loudness changes much, and in enough pauses to keep every piece short."""
     if analysis.cleans:
-        audio = replace(audio, wave=cleaned(audio.wave, audio.rate))
+        audio = replace(audio, wave=cleaned(audio.wave, audio.rate, mapper))
     f0, power = _survey(audio, analysis, mapper)
     sections = [0, *_level_changes(f0, power), len(f0)]
     bounds = [cut for section in pairwise(sections) for cut in _pauses(audio, *section)]
