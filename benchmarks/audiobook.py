@@ -99,7 +99,7 @@ def named(run: Path, places: Sequence[Place]) -> list[str]:
 
 
 def voices(data: Data) -> None:
-    cases = {"540 separate files": ([*data.from_transcripts, "--train", _TRAIN], [])}
+    cases = {"543 separate files": (data.from_transcripts, [])}
     for name, straying in ("Six chapters", False), ("The same, with strays", True):
         book = fresh(f"book-{len(cases)}")
         places = make_book(data, book, straying=straying)
