@@ -13,10 +13,13 @@ from product import DEMO, QUICK, copy_corpus, hmmvc, refusal, rows
 from hmmvc_core.mapping.methods import METHODS
 
 
-def resave(path, rate, suffix=".wav"):
+def resave(path, rate, suffix=".wav", *, fill_band=False):
     wave, own_rate = soundfile.read(path)
+    wave = 0.5 * soxr.resample(wave, own_rate, rate)
+    if fill_band:  # With breath that follows the speech, as a recording at this rate would have.
+        wave *= 1 + 0.05 * np.random.default_rng(0).normal(size=len(wave))
     path.unlink()
-    soundfile.write(path.with_suffix(suffix), 0.5 * soxr.resample(wave, own_rate, rate), rate)
+    soundfile.write(path.with_suffix(suffix), wave, rate)
 
 
 def test_awkward_names_subfolders_and_strays(tmp_path):
@@ -40,13 +43,18 @@ def test_awkward_names_subfolders_and_strays(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rates", "expected"),
-    [([44_100, 48_000, 8000, 96_000, 48_000], 44_100), ([8000] * 5, 8000), ([96_000] * 5, 48_000)],
+    ("rates", "fill_band", "expected"),
+    [
+        ([44_100, 48_000, 8000, 96_000, 48_000], True, 44_100),
+        ([8000] * 5, False, 8000),
+        ([96_000] * 5, True, 48_000),
+        ([48_000] * 5, False, 16_000),  # The demo's sound ends at 8 kHz, however it is saved.
+    ],
 )
-def test_the_output_has_the_corpuss_usual_rate(corpus, train, rates, expected):
+def test_the_output_has_the_usual_rate_of_the_sound(corpus, train, rates, fill_band, expected):
     for folder in corpus:
         for path, rate in zip(sorted(folder.iterdir()), rates, strict=True):
-            resave(path, rate)
+            resave(path, rate, fill_band=fill_band)
     hmmvc(*train)
     info = soundfile.info(train[-1] / "converted" / "demo_005.wav")
     assert info.samplerate == expected

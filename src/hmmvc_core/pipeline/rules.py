@@ -42,8 +42,9 @@ class Jobs:
         self._is_saved = False
         self.work, self.goal_name = Path(os.path.relpath(folder / WORK)), self._experiment.goal.name
         self.goal = f"{os.path.relpath(folder)}/{WORK}/{self.goal_name}.h5"
-        # A target may name the run's folder in either way.
-        self.folder_pattern = "|".join(map(re.escape, [os.path.relpath(folder), str(folder)]))
+        # A target may name the run's folder in either way. A brace would end the wildcard.
+        pattern = "|".join(map(re.escape, [os.path.relpath(folder), str(folder)]))
+        self.folder_pattern = pattern.replace(r"\{", r"\x7b").replace(r"\}", r"\x7d")
 
     def files(self, role: str) -> Lookup:
         """Other jobs' outputs. Their age does not matter, since their names say what they hold."""

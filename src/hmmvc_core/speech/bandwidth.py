@@ -55,7 +55,7 @@ class EnvelopePrior:
     analysis: Analysis
     mean: Floats  # (D,)
     covariance: Floats  # (D, D)
-    noise_variance: float = 1e-3  # Cepstra only approximate a held spectrum.
+    noise_variance: float = 3e-3  # Cepstra only approximate a held spectrum.
 
     def __post_init__(self) -> None:
         check_shapes(self, mean="D", covariance="D D")

@@ -10,3 +10,4 @@ def from_format_1(model: Node) -> None:
         "world": {"colouring": model.pop("colouring", None)},
         "differential": {"smoothing": (0, 1)},
     }
+    model["envelope"]["noise_variance"] = 1e-3
