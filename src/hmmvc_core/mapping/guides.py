@@ -15,7 +15,7 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.hmm.ergodic import ErgodicHMM, fit_ergodic
 from hmmvc_core.hmm.gaussians import Gaussians, weighted_moments
 from hmmvc_core.mapping.base import Pair
-from hmmvc_core.mapping.likeness import CHOOSER_STEP, Speech, match_frames, mean_distance
+from hmmvc_core.mapping.likeness import CHOOSER_STEP, SpeakerFrames, match_frames, mean_distance
 from hmmvc_core.mapping.linear import LinearMaps
 from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.mapping.warping import warping_matrix
@@ -35,13 +35,13 @@ _PRIOR_FRAMES = 30.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Guide:
+class InterimConversion:
     """A conversion from one voice to the other: `lse`, which also reads power and voicing."""
 
     hmm: ErgodicHMM
     maps: LinearMaps
 
-    def convert(self, speech: Speech) -> Floats:
+    def convert(self, speech: SpeakerFrames) -> Floats:
         return self.maps.blend(_inputs(speech), _posteriors(speech, self.hmm))
 
 
@@ -51,14 +51,14 @@ def learn_guides(
     known: Sequence[Pair],
     rng: np.random.Generator,
     mapper: Mapper,
-) -> list[Guide]:
+) -> list[InterimConversion]:
     """Return the conversions from the source and from the target, refined in turn with pairs."""
     known = subsample(known, _LEARNING_FRAMES) if known else []
     voices = [
-        Speech.of(
+        SpeakerFrames.of(
             [*(pair.source for pair in known), *subsample_utterances(sources, _LEARNING_FRAMES)]
         ),
-        Speech.of(
+        SpeakerFrames.of(
             [*(pair.target for pair in known), *subsample_utterances(targets, _LEARNING_FRAMES)]
         ),
     ]
@@ -79,7 +79,7 @@ def learn_guides(
                 each.blend(_inputs(voice), weights)
                 for each, voice, weights in zip(maps, voices, posteriors, strict=True)
             ]
-    return [Guide(hmm=hmm, maps=each) for hmm, each in zip(hmms, maps, strict=True)]
+    return [InterimConversion(hmm=hmm, maps=each) for hmm, each in zip(hmms, maps, strict=True)]
 
 
 def _known_matches(known: Sequence[Pair]) -> list[Matches]:
@@ -94,7 +94,7 @@ def _known_matches(known: Sequence[Pair]) -> list[Matches]:
     return matches
 
 
-def _warped(voices: Sequence[Speech], rng: np.random.Generator) -> list[Floats]:
+def _warped(voices: Sequence[SpeakerFrames], rng: np.random.Generator) -> list[Floats]:
     """The first conversions: the frequency warp that brings the voices closest, and back."""
     source, target = voices
     choosers = [voice.choosers(_WARP_CHOOSERS, rng) for voice in voices]
@@ -109,7 +109,9 @@ def _warped(voices: Sequence[Speech], rng: np.random.Generator) -> list[Floats]:
     return min(map(converted, _WARPS), key=lambda both: mean_distance(voices, both, choosers))
 
 
-def _states(n_states: int, task: tuple[Speech, np.random.Generator]) -> tuple[ErgodicHMM, Floats]:
+def _states(
+    n_states: int, task: tuple[SpeakerFrames, np.random.Generator]
+) -> tuple[ErgodicHMM, Floats]:
     """Return an HMM of a voice, and the (T, K) posteriors of its frames."""
     voice, rng = task
     sequences = [each.cepstra for each in subsample_utterances(voice.utterances, _HMM_FRAMES)]
@@ -118,7 +120,9 @@ def _states(n_states: int, task: tuple[Speech, np.random.Generator]) -> tuple[Er
     return hmm, _posteriors(voice, hmm)
 
 
-def _fit_maps(voice: Speech, posteriors: Floats, matches: Matches, other: Speech) -> LinearMaps:
+def _fit_maps(
+    voice: SpeakerFrames, posteriors: Floats, matches: Matches, other: SpeakerFrames
+) -> LinearMaps:
     """Solve each state's least squares from a voice's frames to their partners."""
     partners, weights = matches.assembled(other.cepstra, len(posteriors), reach=0)
     rows, inputs = np.flatnonzero(weights), _inputs(voice)
@@ -129,12 +133,12 @@ def _fit_maps(voice: Speech, posteriors: Floats, matches: Matches, other: Speech
     return LinearMaps.from_joint(joint, inputs.shape[1])
 
 
-def _inputs(voice: Speech) -> Floats:
+def _inputs(voice: SpeakerFrames) -> Floats:
     """(T, 2 + D) what a conversion reads."""
     return np.hstack([voice.prosody, voice.cepstra])
 
 
-def _posteriors(voice: Speech, hmm: ErgodicHMM) -> Floats:
+def _posteriors(voice: SpeakerFrames, hmm: ErgodicHMM) -> Floats:
     return np.concatenate(
         [hmm.posteriors(each.cepstra, temperature=_TEMPERATURE) for each in voice.utterances]
     )

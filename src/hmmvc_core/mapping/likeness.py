@@ -31,7 +31,7 @@ _DIMENSIONS = 48  # The principal components that are searched.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Speech:
+class SpeakerFrames:
     """Utterances of one speaker, end to end."""
 
     utterances: Sequence[Features]
@@ -59,7 +59,7 @@ class Speech:
 
 
 def match_frames(
-    voices: Sequence[Speech],
+    voices: Sequence[SpeakerFrames],
     converted: Sequence[Floats],
     choosers: Sequence[Ints],
     mapper: Mapper = serial,
@@ -79,7 +79,7 @@ def match_frames(
 
 
 def mean_distance(
-    voices: Sequence[Speech], converted: Sequence[Floats], choosers: Sequence[Ints]
+    voices: Sequence[SpeakerFrames], converted: Sequence[Floats], choosers: Sequence[Ints]
 ) -> float:
     """How far the given frames of both voices are from their nearest in the other."""
     x, y = _descriptions(voices, converted, choosers)
@@ -95,7 +95,7 @@ def _choose(descriptions: tuple[Floats, Floats]) -> tuple[Ints, Floats]:
 
 
 def _descriptions(
-    voices: Sequence[Speech], converted: Sequence[Floats], choosers: Sequence[Ints]
+    voices: Sequence[SpeakerFrames], converted: Sequence[Floats], choosers: Sequence[Ints]
 ) -> list[Floats]:
     """Describe frames of both speakers as they sound in the source's voice and in the target's."""
     source, target = voices
@@ -119,7 +119,7 @@ def _descriptions(
     return [each @ axes[:, -_DIMENSIONS:] for each in described]
 
 
-def _lifter(voice: Speech) -> Floats:
+def _lifter(voice: SpeakerFrames) -> Floats:
     """How much each of a voice's first cepstra counts, once it is standardised."""
     deviation = voice.cepstra[voice.audible, :_CEPSTRA].std(axis=0)
     weights = deviation * np.arange(1, len(deviation) + 1, dtype=np.float32) ** _LIFTER

@@ -14,8 +14,8 @@ from hmmvc_core.alignment.neighbours import Matches
 from hmmvc_core.arrays import Ints
 from hmmvc_core.mapping.assembly import FramePairing
 from hmmvc_core.mapping.base import Pair
-from hmmvc_core.mapping.guides import Guide, learn_guides
-from hmmvc_core.mapping.likeness import CHOOSER_STEP, Speech, match_frames
+from hmmvc_core.mapping.guides import InterimConversion, learn_guides
+from hmmvc_core.mapping.likeness import CHOOSER_STEP, SpeakerFrames, match_frames
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
 
@@ -82,9 +82,9 @@ def _groups(utterances: Sequence[Features]) -> list[_Group]:
     ]
 
 
-def _match_groups(guides: Sequence[Guide], groups: tuple[_Group, _Group]) -> Matches:
+def _match_groups(guides: Sequence[InterimConversion], groups: tuple[_Group, _Group]) -> Matches:
     """Match a group of the source's utterances with one of the target's."""
-    voices = [Speech.of(utterances) for utterances, _ in groups]
+    voices = [SpeakerFrames.of(utterances) for utterances, _ in groups]
     converted = [guide.convert(voice) for guide, voice in zip(guides, voices, strict=True)]
     matches = match_frames(voices, converted, [voice.audible[::CHOOSER_STEP] for voice in voices])
     (_, source_places), (_, target_places) = groups
