@@ -17,10 +17,11 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
         store.write(output, Scored(sheet=scoring.NO_SCORES))
         return
     speech, targets = store.read(input.speech[0], Speech), read_features(input.audio_reference)
-    # A rival has no source here, so its own speech shows which sentence it says.
-    spoken = read_features(input.source) or scoring.analysed(speech, mapper)
+    # Cepstra compare only under one analysis. A rival has no source, so its own speech is checked.
+    spoken, references = read_features(input.source), read_features(input.reference)
+    checked = (spoken, references) if spoken else (scoring.analysed(speech, mapper), targets)
     paired = [stem for stem in speech.stems if stem in params.recordings]
-    stems, remarks = scoring.comparable(only(spoken, paired), targets, mapper)
+    stems, remarks = scoring.comparable(only(checked[0], paired), checked[1], mapper)
     if not stems:
         heard = [target for target in targets.values() if target.pitch_level is not None]
         sheet = scoring.NO_SCORES
@@ -32,7 +33,7 @@ def main(input: Any, output: Path, params: Any, mapper: Mapper) -> None:
     if speech.measures:
         sheet |= scoring.log_probabilities(speech)
     if speech.cepstra:
-        sheet |= scoring.on_features(speech, read_features(input.reference), mapper)
+        sheet |= scoring.on_features(speech, references, mapper)
     if not read_format(input.audio_reference):
         sheet |= scoring.on_audio(speech, params.recordings, targets, mapper)
     store.write(output, Scored(sheet=sheet, remarks=remarks))

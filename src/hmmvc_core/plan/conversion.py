@@ -132,7 +132,7 @@ class _SpeakersPlan:
 
     def baselines(self) -> list[System]:
         analysis = self._analysis(self.sweep[0])
-        return self.evaluation.baselines(analysis, source=self._features(analysis)[1]["source"])
+        return self.evaluation.baselines(analysis, **self._features(analysis)[1])
 
     def _analysis(self, point: Point) -> Analysis:
         sources, targets = self.corpus.training()

@@ -38,7 +38,7 @@ class Decoder:
         self._check_size()
         frames = self._frames()
         if not (first := next(frames, None)):
-            raise self._refusal("it is empty (it holds no samples). Replace or remove it.")
+            raise self._refusal("it is damaged, or it is empty (it holds no samples). Replace it.")
         self._unread: Iterator[av.AudioFrame] | None = chain([first], frames)
         self._format = first.format.name if first.format.name in _FULL_SCALE else "flt"
         self.rate, self._layout, self.channels = first.rate, first.layout, first.layout.nb_channels
