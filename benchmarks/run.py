@@ -20,6 +20,7 @@ PARTS = (
     "inner_loops",
     "scale",
     "quality",
+    "voices",
     "everyday",
     "audiobook",
     "large_report",
