@@ -48,7 +48,8 @@ def speech(folder, config):
 
 def test_each_setting_of_a_converter_can_be_swept_and_changes_its_speech(tmp_path):
     copy_corpus(tmp_path, 4)
-    plain = {"source": "source", "target": "target", "test": 1, "method": "lse", "states": 2}
+    # With two states, every seed leads to the same clusters.
+    plain = {"source": "source", "target": "target", "test": 1, "method": "lse", "states": 6}
     sweeps = [{}, *({name: value} for name, value in CONVERSION.items())]
     found = speech(tmp_path, {"conversion": plain | {"sweeps": sweeps}})
     assert len(set(found)) == len(sweeps)
