@@ -65,7 +65,7 @@ def cpu_seconds(action: Callable[[], object], repeats: int = 1) -> float:
 
 
 def publish(page: str, name: str, rows: Sequence[Row]) -> None:
-    """Print a table, whose first row is its heading, and replace its namesake in a docs page."""
+    """Print a table, whose first row is its heading, and replace any namesake in a docs page."""
     lines = [f"| {' | '.join(row)} |" for row in rows]
     table = "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
     print(table, end="\n\n", flush=True)

@@ -14,7 +14,6 @@ import soundfile
 import hmmvc
 
 RECORDING = Path(__file__).parents[1] / "demo" / "corpus" / "ljspeech" / "demo_060.flac"
-VOICES = "voice", "voice-non-linear"
 
 
 def measured(wave, rate):
@@ -41,7 +40,8 @@ def spoken(folder, voice):
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
-    sounds = {"converter": converted(folder), **{voice: spoken(folder, voice) for voice in VOICES}}
+    sounds = {path.stem: spoken(folder, path.stem) for path in sorted(folder.glob("voice*.h5"))}
+    sounds["converter"] = converted(folder)
     tracks = {
         f"{model}_{name}": track.astype(np.float32)
         for model, sound in sounds.items()

@@ -8,21 +8,22 @@ import h5py
 import numpy as np
 import pytest
 from product import ROOT, refusal
-from snapshots import RECORDING, VOICES, converted, spoken
+from snapshots import RECORDING, converted, spoken
 
 import hmmvc
 from hmmvc_core.storage.models import FORMAT, ModelFile
 
 FIXTURES = ROOT / "tests" / "fixtures" / "format-1"
 EXPECTED = dict(np.load(FIXTURES / "expected.npz"))  # Snapshots: they detect change, not error.
-SOUND = dict(np.load(FIXTURES / "sound.npz"))
+RELEASES = sorted(FIXTURES.parent.glob("format-*"))
 # A quarter of a semitone, and a third of the distortion that is left after conversion.
 LIMITS = {"cents": 25, "voicing": 0.1, "mcd_db": 2.0, "power_db": 1.0}
 
 
 def differences(sound, model):
     """From the release's speech: in cents, as a share of frames voiced otherwise, and in dB."""
-    f0, cepstra, power_db = (SOUND[f"{model}_{name}"] for name in ("f0", "cepstra", "power_db"))
+    with np.load(model.with_name("sound.npz")) as then:
+        f0, cepstra, power_db = (then[f"{model.stem}_{n}"] for n in ("f0", "cepstra", "power_db"))
     assert len(sound["f0"]) == len(f0)
     loud, voiced = power_db > power_db.max() - 30, (f0 > 0) & (sound["f0"] > 0)
     distances = np.linalg.norm(sound["cepstra"] - cepstra, axis=1)
@@ -52,17 +53,20 @@ def test_each_methods_model_maps_as_it_did(path):
     np.testing.assert_allclose(mapped, EXPECTED[path.stem.removeprefix("features-")], atol=1e-3)
 
 
-def test_a_converter_sounds_as_it_did():
-    assert excesses(converted(FIXTURES), "converter") == {}
+@pytest.mark.parametrize("folder", RELEASES, ids=lambda path: path.name)
+def test_a_converter_sounds_as_it_did(folder):
+    assert excesses(converted(folder), folder / "converter.h5") == {}
 
 
-@pytest.mark.parametrize("voice", VOICES)
-def test_a_voice_sounds_as_it_did(voice):
-    assert excesses(spoken(FIXTURES, voice), voice) == {}
+@pytest.mark.parametrize(
+    "path", sorted(FIXTURES.parent.glob("*/voice*.h5")), ids=lambda p: f"{p.parent.name}-{p.stem}"
+)
+def test_a_voice_sounds_as_it_did(path):
+    assert excesses(spoken(path.parent, path.stem), path) == {}
 
 
 def test_the_comparison_notices_a_semitone():
-    assert "cents" in excesses(converted(FIXTURES, pitch_shift=1), "converter")
+    assert "cents" in excesses(converted(FIXTURES, pitch_shift=1), FIXTURES / "converter.h5")
 
 
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.h5")), ids=lambda path: path.stem)
