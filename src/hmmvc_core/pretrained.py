@@ -1,6 +1,7 @@
 """Loading pretrained models, whose libraries are optional and take seconds to import."""
 
 import hashlib
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -41,6 +42,9 @@ def loaded_once(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded
     @wraps(load)
     def shared(*arguments: Arguments.args, **options: Arguments.kwargs) -> Loaded:
         with _LOADING:
+            # PyTorch would cache its convolutions for each length of recording, in gigabytes.
+            for capacity in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+                os.environ.setdefault(capacity, "1")
             import torch
 
             # Results depend on the number of threads, and the mapper already fills the cores.
