@@ -26,11 +26,12 @@ def read(tmp_path, content):
     [
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.replace("  ", "\t").replace(": ", ":\t"),
+        CLEAN.replace(" ", "\xa0"),
         CLEAN.replace("\n", "  \n\n"),
         CLEAN.replace("[4]", "'4.0'").replace("true", "Yes"),
         CLEAN + "  test:\nvoice:\n",
     ],
-    ids=["Windows", "tabs", "blank lines", "loose values", "empty entries"],
+    ids=["Windows", "tabs", "no-break spaces", "blank lines", "loose values", "empty entries"],
 )
 def test_a_config_as_editors_save_it_reads_like_a_clean_one(tmp_path, content):
     config = read(tmp_path, content)

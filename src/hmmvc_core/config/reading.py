@@ -15,12 +15,14 @@ from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.files import read_text
 
 _MAX_VALUES = 100_000  # YAML aliases can make a few lines stand for billions.
+_PASTED_SPACES = re.compile(r"(?m)(?:^|(?<=[:,]))[ \xa0]+")  # Web pages have no-break ones.
 _LIMITS = {"ge": "at least", "le": "at most", "gt": "above", "lt": "below"}
 
 
 def read_config(path: Path) -> Config:
     """Read a YAML config. Its paths are relative to its own folder."""
     text = read_text(path, limit_mb=1).expandtabs(2)  # YAML forbids the tabs that editors insert.
+    text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
         _check_size(YAML(typ="safe", pure=True).compose(text), path)
         content = YAML(typ="safe", pure=True).load(text)
