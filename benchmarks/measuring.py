@@ -48,11 +48,6 @@ def measure(*command: object, env: Mapping[str, str] | None = None) -> Cost:
     return Cost(cpu_s, wall_s, peak_kb / 1024, result.stdout)
 
 
-def median_of(count: int, *command: object) -> Cost:
-    """The run of median wall time."""
-    return sorted((measure(*command) for _ in range(count)), key=lambda c: c.wall_s)[count // 2]
-
-
 def cpu_seconds(action: Callable[[], object], repeats: int = 1) -> float:
     """The least CPU time that an action takes in this process."""
 

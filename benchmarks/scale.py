@@ -3,7 +3,7 @@
 import json
 
 from corpora import SCRATCH, Data, fresh
-from measuring import HMMVC, measure, median_of, publish
+from measuring import HMMVC, measure, publish
 
 
 def main(data: Data) -> None:
@@ -19,7 +19,6 @@ def main(data: Data) -> None:
             config.write_text(json.dumps(sections | {"workers": workers}, default=str))
             command = [HMMVC, "run", config, "--cores", 2, "-o", fresh("scale")]
             rows.append([row, *measure(*command).cells()])
-    rows.append(["The same again, with nothing to do", *median_of(3, *command).cells()])
 
     folder = fresh("long")
     minutes = data.joined(data.speakers[0], 1220, folder / "long.flac")

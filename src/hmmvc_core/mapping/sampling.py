@@ -1,17 +1,19 @@
 """Bounding the data that a part of a model learns from."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from hmmvc_core.mapping.base import Pair
 from hmmvc_core.speech.features import Features
+
+if TYPE_CHECKING:  # Planning a run must not load numba.
+    from hmmvc_core.mapping.base import Pair
 
 Item = TypeVar("Item")
 
 
-def subsample(pairs: Sequence[Pair], n_frames: int) -> Sequence[Pair]:
+def subsample(pairs: Sequence["Pair"], n_frames: int) -> Sequence["Pair"]:
     """Return evenly spaced pairs, at least one, whose sources have about `n_frames` in all."""
     return evenly_spaced(pairs, n_frames / sum(len(pair.source) for pair in pairs))
 

@@ -12,7 +12,6 @@ from hmmvc_core.conversion.rendering import Rendering
 from hmmvc_core.corpus import survey
 from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.corpus.inputs import Inputs
-from hmmvc_core.corpus.labelled_corpus import survey_speaker
 from hmmvc_core.corpus.parallel_corpus import survey_pairs
 from hmmvc_core.errors import InputError
 from hmmvc_core.evaluation import judges
@@ -24,7 +23,6 @@ from hmmvc_core.plan.fingerprints import Fingerprints
 from hmmvc_core.plan.job import Job, Plan
 from hmmvc_core.plan.planner import Planner
 from hmmvc_core.plan.reasons import reasons
-from hmmvc_core.plan.voice import plan_voice, voice_points
 from hmmvc_core.storage.ledger import WORK, Ledger
 from hmmvc_core.workers import Workers
 
@@ -115,6 +113,9 @@ def _plan_sections(planner: Planner, inputs: Inputs) -> None:
         if not inputs.problems:
             plan_conversion(planner, corpora, sweep)
     if voice:
+        from hmmvc_core.corpus.labelled_corpus import survey_speaker  # Slow to import.
+        from hmmvc_core.plan.voice import plan_voice, voice_points
+
         sweep = voice_points(config, voice)
         corpus = inputs.attempt(lambda: survey_speaker(inputs, voice))
         if corpus and not inputs.problems:

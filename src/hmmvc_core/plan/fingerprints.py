@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import sysconfig
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Fingerprints:
     def __init__(self, scripts: Path, manifest: Manifest) -> None:
         self._scripts, self._manifest = scripts, manifest
         self._known: dict[tuple[str | Path, ...], str] = {}
+        self._source_of = cache(_source_of)
 
     def of_rule(self, rule: str, *modules: str | Path) -> str:
         """A hash of a rule's script, of more modules or files, and of all that they import."""
@@ -36,7 +38,7 @@ class Fingerprints:
         while waiting:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
-                if source := name if isinstance(name, Path) else _source_of(name):
+                if source := name if isinstance(name, Path) else self._source_of(name):
                     code, imported = self._manifest.remembered(source, "code", summary)
                     pages = source.parent.glob("templates/[!.]*")
                     hashes |= {code, *(self._manifest.sha256(page) for page in pages)}

@@ -6,7 +6,6 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.features import Analysis
-from hmmvc_core.speech.libraries import pysptk
 
 
 def to_mcep(log_spectrum: Floats, analysis: Analysis) -> Floats:
@@ -38,4 +37,6 @@ def _analysis_matrix(bins: int, order: int, alpha: float) -> Floats:
 
 @cache
 def _synthesis_matrix(bins: int, order: int, alpha: float) -> Floats:
+    from hmmvc_core.speech.libraries import pysptk  # Slow to import.
+
     return np.log(pysptk.mc2sp(np.eye(order + 1), alpha, 2 * (bins - 1)))
