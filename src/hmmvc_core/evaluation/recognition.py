@@ -80,7 +80,7 @@ def _decoder(model: str) -> Callable[[Floats], str]:
         if _config(model).model_type == "whisper":
             decode, kind = _decode_whisper, transformers.WhisperForConditionalGeneration
         else:
-            decode, kind = _decode_ctc, transformers.AutoModelForCTC  # type: ignore[assignment]
+            decode, kind = _decode_ctc, transformers.AutoModelForCTC  # type: ignore[assignment, unused-ignore]
         processor = transformers.AutoProcessor.from_pretrained(model, trust_remote_code=False)
         network, found = kind.from_pretrained(
             model, trust_remote_code=False, output_loading_info=True
