@@ -3,13 +3,13 @@ from pages import browser
 
 
 @pytest.fixture(
-    scope="session",
+    scope="module",
     params=[
         pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in ("chromium", "firefox")
     ],
 )
 def fresh_tab(request, tmp_path_factory):
-    """Each browser is launched once, for all the tests."""
+    """A browser for one file of tests. Snakemake cannot run while its event loop does."""
     with getattr(browser, request.param)(tmp_path_factory.mktemp(request.param)) as opener:
         yield opener
 

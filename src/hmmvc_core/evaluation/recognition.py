@@ -76,11 +76,12 @@ def _normaliser(model: str) -> Callable[[str], str]:
 def _decoder(model: str) -> Callable[[Floats], str]:
     import transformers
 
+    kind: Any
     with loading(model, "recogniser", "a Whisper or CTC model"):
         if _config(model).model_type == "whisper":
             decode, kind = _decode_whisper, transformers.WhisperForConditionalGeneration
         else:
-            decode, kind = _decode_ctc, transformers.AutoModelForCTC  # type: ignore[assignment, unused-ignore]
+            decode, kind = _decode_ctc, transformers.AutoModelForCTC
         processor = transformers.AutoProcessor.from_pretrained(model, trust_remote_code=False)
         network, found = kind.from_pretrained(
             model, trust_remote_code=False, output_loading_info=True
