@@ -1,10 +1,6 @@
 import subprocess
 import sys
 
-from threadpoolctl import threadpool_info, threadpool_limits
-
-from hmmvc_core.api.blas import one_blas_thread
-
 # In a process of its own, where SciPy's BLAS is loaded after hmmvc's first call.
 PROGRAM = """
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -30,15 +26,19 @@ def test_every_blas_has_one_thread_in_a_call_and_gets_its_own_back():
     assert result.stdout == "{1} {2}\n", result.stderr
 
 
-def test_calls_that_overlap_keep_the_limit_until_the_last_ends():
-    def counts():
-        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+OVERLAP = """
+first, second = one_blas_thread(), one_blas_thread()
+first.__enter__()
+second.__enter__()
+first.__exit__(None, None, None)
+during = counts()
+second.__exit__(None, None, None)
+print(during, counts())
+"""
 
-    first, second = one_blas_thread(), one_blas_thread()
-    with threadpool_limits(2, "blas"):
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        during = counts()
-        second.__exit__(None, None, None)
-        assert (during, counts()) == ({1}, {2})
+
+def test_calls_that_overlap_keep_the_limit_until_the_last_ends():
+    """Also in its own process, since BLAS may stay at one thread after other tests' commands."""
+    command = [sys.executable, "-c", PROGRAM + OVERLAP]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.stdout.splitlines()[1:] == ["{1} {2}"], result.stderr
