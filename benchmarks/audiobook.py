@@ -15,8 +15,6 @@ from corpora import RATE, Data, fresh
 from measuring import HMMVC, measure, publish
 from quality import cells, headings, metrics
 
-from hmmvc_core.corpus.inputs import read_transcripts
-
 _TRAIN, _TEST, _CHAPTERS = 540, 50, 6
 _MISSING_SHARE = 0.03
 _RECOGNISER = "facebook/wav2vec2-base-960h"
@@ -49,17 +47,13 @@ class Place(NamedTuple):
     seconds: float
 
 
-def texts_of(data: Data) -> dict[str, str]:
-    return dict(read_transcripts(str(data / "arctic/txt.done.data")))
-
-
 def make_book(data: Data, folder: Path, *, straying: bool) -> list[Place]:
     """Write the chapters with their texts, and the test sentences as separate files.
 
     If the reader strays, some sentences are missing from the texts, and a passage of three more is
     read in the middle of the second chapter.
     """
-    texts = texts_of(data)
+    texts = data.prompts
     stems = list(texts)
     chapters = np.reshape(stems[:_TRAIN], (_CHAPTERS, -1)).tolist()
     unwritten = set()
@@ -115,7 +109,7 @@ def voices(data: Data) -> None:
 
 
 def growth(data: Data) -> None:
-    texts = list(texts_of(data).values())
+    texts = list(data.prompts.values())
     rows = [["Minutes", "Sentences", "Pieces", "Places named", "CPU s", "Peak MB"]]
     for count in _SENTENCES:
         audio = fresh("long-book") / "book.flac"

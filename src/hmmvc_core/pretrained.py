@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache, wraps
 from importlib.util import find_spec
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from hmmvc_core.errors import InputError
 
@@ -33,6 +33,12 @@ def folder_version(model: str) -> str:
     files = sorted(filter(Path.is_file, Path(model).glob("*")))
     statuses = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
     return hashlib.sha256(repr(statuses).encode()).hexdigest() if files else ""
+
+
+def missing_weights(loading_info: dict[str, Any]) -> list[str]:
+    """The weights that were drawn at random, but for the mask's, which only training reads."""
+    missing = loading_info["missing_keys"]
+    return sorted(key for key in missing if key.rpartition(".")[2] != "masked_spec_embed")
 
 
 def loaded_once(load: Callable[Arguments, Loaded]) -> Callable[Arguments, Loaded]:

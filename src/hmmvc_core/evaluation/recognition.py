@@ -12,7 +12,7 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
-from hmmvc_core.pretrained import loaded_once, loading
+from hmmvc_core.pretrained import loaded_once, loading, missing_weights
 from hmmvc_core.speech.cutting import cuts
 
 DEFAULT_MODEL = "openai/whisper-base"
@@ -86,10 +86,9 @@ def _decoder(model: str) -> Callable[[Floats], str]:
         network, found = kind.from_pretrained(
             model, trust_remote_code=False, output_loading_info=True
         )
-    # Missing layers would be filled at random. The mask's embedding serves training alone.
-    if missing := [key for key in found["missing_keys"] if "masked_spec_embed" not in key]:
+    if missing := missing_weights(found):
         raise InputError(
-            f"{model}: it lacks {min(missing)}, so it was not trained to recognise speech. "
+            f"{model}: it lacks {missing[0]}, so it was not trained to recognise speech. "
             "Name a Whisper or CTC model that was."
         )
     return partial(decode, processor, network.float())  # Some are saved in half precision.

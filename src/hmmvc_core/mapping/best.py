@@ -25,7 +25,7 @@ from hmmvc_core.mapping.linear import LinearMaps, least_squares
 from hmmvc_core.mapping.network import Network
 from hmmvc_core.mapping.network_training import fit_network
 from hmmvc_core.mapping.sampling import subsample
-from hmmvc_core.mapping.warping import closest_warping
+from hmmvc_core.mapping.warping import closest_warping, fading_lifter
 from hmmvc_core.speech.features import Features
 
 _USUAL_FRAMES = 70_000  # Of matched speech: about 150 sentences.
@@ -87,8 +87,7 @@ class Shortcut:
     def fit(cls, pairs: Sequence[Pair], recipe: Recipe) -> Self:
         joint = np.concatenate([pair.joint() for pair in pairs])
         warping = closest_warping(*np.hsplit(joint, [pairs[0].source.cepstra.shape[1]]))
-        quefrencies = np.arange(1, warping.shape[1] + 1, dtype=np.float32)
-        lifter = recipe.shortcut_gain / (1 + (quefrencies / recipe.shortcut_cepstra) ** 4)
+        lifter = recipe.shortcut_gain * fading_lifter(warping.shape[1], recipe.shortcut_cepstra)
         return cls(matrix=warping * lifter)
 
     def convert(self, source: Features) -> Floats:

@@ -97,11 +97,10 @@ def _load(name: str, layers: int) -> tuple[Any, Floats]:
     network, report = _from_pretrained(
         "AutoModel", name, num_hidden_layers=layers, dtype="float32", output_loading_info=True
     )
-    # Missing weights would be drawn at random. Only pretraining reads the mask's.
-    if missing := set(report["missing_keys"]) - {"masked_spec_embed"}:
+    if missing := pretrained.missing_weights(report):
         raise InputError(
             f"{name}: the encoder's files lack {len(missing)} of its weights, such as "
-            f"{min(missing)}. Download it again, or name another, such as {DEFAULT_ENCODER}."
+            f"{missing[0]}. Download it again, or name another, such as {DEFAULT_ENCODER}."
         )
     chirp = np.sin(2000 * np.pi * np.linspace(0, 1, _RATE // 5) ** 2)
     output = _run(network, chirp)

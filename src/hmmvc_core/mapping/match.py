@@ -21,7 +21,7 @@ from hmmvc_core.mapping.context import averaged
 from hmmvc_core.mapping.encoder import STEP, SpeechEncoder
 from hmmvc_core.mapping.pairing import AUDIBLE_DB
 from hmmvc_core.mapping.sampling import evenly_spaced
-from hmmvc_core.mapping.warping import closest_warping
+from hmmvc_core.mapping.warping import closest_warping, fading_lifter
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, SPEECH_THRESHOLD_DB, Features
 
@@ -188,7 +188,7 @@ def _with_own_sounds(rebuilt: Features, source: Features, share: float) -> Featu
     given, found = source.cepstra[source.speech], rebuilt.cepstra[source.speech]
     own = averaged(source.cepstra, (0, 3)) - given.mean(axis=0)
     own = own @ closest_warping(given, found) + found.mean(axis=0)
-    lifter = 1 / (1 + (np.arange(1, own.shape[1] + 1, dtype=np.float32) / _OWN_CEPSTRA) ** 4)
+    lifter = fading_lifter(own.shape[1], _OWN_CEPSTRA)
     cepstra = rebuilt.cepstra + share * lifter * (own - rebuilt.cepstra)
     return replace(rebuilt, mcep=np.column_stack([rebuilt.mcep[:, 0], cepstra]))
 

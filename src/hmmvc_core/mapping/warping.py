@@ -26,3 +26,8 @@ def closest_warping(source: Floats, target: Floats) -> Floats:
     gram, cross = x.T @ x, x.T @ y
     candidates = [warping_matrix(warp, *cross.shape) for warp in _WARPS]
     return min(candidates, key=lambda matrix: np.sum(matrix * (gram @ matrix - 2 * cross)))
+
+
+def fading_lifter(order: int, cepstra: float) -> Floats:
+    """Return (order,) weights for c1 upward, which fall from 1 to 0 around so many `cepstra`."""
+    return 1 / (1 + (np.arange(1, order + 1, dtype=np.float32) / cepstra) ** 4)
