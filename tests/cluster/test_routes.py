@@ -8,7 +8,8 @@ import time
 import pytest
 from product import copy_corpus, outputs, spawn
 
-from hmmvc_core.pipeline.cluster import ClusterWorkers, import_scheduler
+from hmmvc_core.pipeline.cluster import ClusterWorkers
+from hmmvc_core.pipeline.schedulers import import_scheduler
 
 SCHEDULER = os.environ.get("HMMVC_TEST_SCHEDULER")
 pytestmark = pytest.mark.skipif(not SCHEDULER, reason="needs the cluster of `make test-cluster`")

@@ -16,10 +16,10 @@ from hmmvc_core import progress
 from hmmvc_core.cli.summary import print_summary
 from hmmvc_core.config.settings import Config
 from hmmvc_core.errors import InputError, raise_all
-from hmmvc_core.pipeline.cluster import import_scheduler
 from hmmvc_core.pipeline.experiment import Experiment, locked
 from hmmvc_core.pipeline.installation import ROOT, SNAKEFILE, WORKFLOW
 from hmmvc_core.pipeline.running import PROBLEM_MARK
+from hmmvc_core.pipeline.schedulers import import_scheduler
 from hmmvc_core.workers import all_cores
 
 _DRY_RUN = {"-n", "--dry-run", "--dryrun"}

@@ -1,46 +1,24 @@
 """A mapper on a Dask `distributed` cluster, which sends each array to the workers only once."""
 
-import atexit
 import hashlib
 import io
-import logging
 import pickle
-import signal
-import threading
 from collections import ChainMap
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
-from importlib import import_module
 from typing import Any
 
 import cloudpickle
 import numpy as np
 
-from hmmvc_core.errors import InputError
-from hmmvc_core.parallel import Item, Result
+from hmmvc_core.parallel import Item, Result, batches
+from hmmvc_core.pipeline.schedulers import client_for
 from hmmvc_core.workers import pin_blas
 
-LOOPBACK = "127.0.0.1"
-_PRIVATE_PORT = f"{LOOPBACK}:0"
-_CONNECT_TIMEOUT_S = 20
-_REFILL_EVERY_S = 5
 _SMALL_BYTES = 2048  # A smaller array is cheaper to send again than to look up.
-_connecting = threading.Lock()
-_clients: dict[str, Any] = {}
+# Scheduling a task costs about as much as working on an utterance, so items share tasks.
+_TASKS_PER_THREAD, _MOST_ITEMS_PER_TASK = 6, 32
 
-
-def import_scheduler(settings: dict[str, Any]) -> None:
-    """Import what the settings need. Only the main thread can import dask_jobqueue."""
-    if (scheduler := settings["scheduler"]) == "threads":
-        return
-    on_interrupt = signal.getsignal(signal.SIGINT)  # dask_jobqueue replaces it.
-    try:
-        import_module("dask_jobqueue" if scheduler == "jobqueue" else "distributed")
-    except ImportError as error:
-        raise InputError(
-            f"workers.scheduler: {scheduler} needs {error.name}. Install hmmvc's `cluster` extra."
-        ) from error
-    signal.signal(signal.SIGINT, on_interrupt)
+_Holders = dict[bytes, Any]  # By an array's hash, the future that holds it.
 
 
 class ClusterWorkers:
@@ -55,109 +33,51 @@ class ClusterWorkers:
         self, settings: dict[str, Any], threads: int, on_progress: Callable[[int, int], None]
     ) -> None:
         self._settings, self._threads, self._on_progress = settings, threads, on_progress
-        self._holders: dict[bytes, Any] = {}  # By an array's hash, the future that holds it.
+        self._of_items: _Holders = {}
+        self._of_function: _Holders = {}  # Only the latest, since parameters keep changing.
 
     def __call__(
         self, function: Callable[[Item], Result], items: Sequence[Item], /
     ) -> list[Result]:
-        client = _client(self._settings, self._threads)
-        code, shared = self._packed(client, function)
-        futures = [
-            client.submit(_run, code, item, *shared, *own, pure=False)
-            for item, own in (self._packed(client, item) for item in items)
-        ]
+        client = client_for(self._settings, self._threads)
+        threads = max(sum(client.nthreads().values()), self._settings["count"] or self._threads)
+        size = min(max(len(items) // (_TASKS_PER_THREAD * threads), 1), _MOST_ITEMS_PER_TASK)
+        code, self._of_function = _packed(client, function, self._of_function)
+        futures = []
+        for group in batches(items, size):
+            content, holders = _packed(client, group, self._of_items)
+            self._of_items |= holders
+            needed = dict.fromkeys([*self._of_function.values(), *holders.values()])
+            futures.append(client.submit(_run, code, content, *needed, pure=False))
         results: list[Result] = []
-        for start in range(0, len(futures), step := len(futures) // 10 + 16):
-            results += client.gather(futures[start : start + step])
-            self._on_progress(len(results), len(futures))
+        for some in batches(futures, len(futures) // 10 + 16):
+            results += [result for group in client.gather(some) for result in group]
+            self._on_progress(len(results), len(items))
         return results
 
-    def _packed(self, client: Any, value: object) -> tuple[bytes, list[Any]]:
-        """Pickle a value without its arrays, and return it with the futures that hold them."""
-        arrays: dict[bytes, np.ndarray] = {}
 
-        class Packer(cloudpickle.Pickler):
-            def persistent_id(self, part: object) -> bytes | None:
-                if not isinstance(part, np.ndarray) or part.nbytes < _SMALL_BYTES:
-                    return None
-                layout = f"{part.dtype}{part.shape}{part.flags.fortran}".encode()
-                arrays[key := hashlib.sha256(layout + part.tobytes()).digest()] = part
-                return key
+def _packed(client: Any, value: object, known: _Holders) -> tuple[bytes, _Holders]:
+    """Pickle a value without its arrays, and send those that are not `known` yet."""
+    arrays: dict[bytes, np.ndarray] = {}
 
-        Packer(content := io.BytesIO()).dump(value)
-        if new := {key: array for key, array in arrays.items() if key not in self._holders}:
-            holder = client.submit(pickle.loads, pickle.dumps(new), pure=False)
-            self._holders |= dict.fromkeys(new, holder)
-        return content.getvalue(), list({self._holders[key]: None for key in arrays})
+    class Packer(cloudpickle.Pickler):
+        def persistent_id(self, part: object) -> bytes | None:
+            if not isinstance(part, np.ndarray) or part.nbytes < _SMALL_BYTES:
+                return None
+            layout = f"{part.dtype}{part.shape}{part.flags.fortran}".encode()
+            arrays[key := hashlib.sha256(layout + part.tobytes()).digest()] = part
+            return key
+
+    Packer(content := io.BytesIO()).dump(value)
+    new = {key: array for key, array in arrays.items() if key not in known}
+    holder = client.submit(pickle.loads, pickle.dumps(new), pure=False) if new else None
+    return content.getvalue(), {key: known.get(key, holder) for key in arrays}
 
 
-def _run(function: bytes, item: bytes, *held: dict[bytes, np.ndarray]) -> Any:
+def _run(code: bytes, items: bytes, *held: dict[bytes, np.ndarray]) -> list[Any]:
     class Unpacker(pickle.Unpickler):
         persistent_load = ChainMap(*held).__getitem__
 
     pin_blas()
-    return Unpacker(io.BytesIO(function)).load()(Unpacker(io.BytesIO(item)).load())
-
-
-def _client(settings: dict[str, Any], threads: int) -> Any:
-    """One connection for the whole process, since a cluster takes seconds to start."""
-    with _connecting:
-        if repr(settings) not in _clients:
-            _clients[repr(settings)] = _connect(settings, settings["count"] or threads)
-        return _clients[repr(settings)]
-
-
-def _connect(settings: dict[str, Any], count: int) -> Any:
-    from distributed import Client, LocalCluster
-
-    resources, scheduler = ExitStack(), settings["scheduler"]
-    atexit.register(resources.close)
-    no_dashboard = {"dashboard": False, "dashboard_address": _PRIVATE_PORT}
-    if scheduler == "local":
-        scheduler = resources.enter_context(
-            LocalCluster(
-                n_workers=count,
-                threads_per_worker=1,
-                host=LOOPBACK,
-                dashboard_address=_PRIVATE_PORT,
-                worker_dashboard_address=_PRIVATE_PORT,
-                scheduler_kwargs=no_dashboard,
-                silence_logs=logging.ERROR,
-            )
-        )
-    elif scheduler == "jobqueue":
-        scheduler = _queued_workers(settings["jobqueue"], count, no_dashboard, resources)
-    try:
-        client = Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-    except OSError as error:
-        raise InputError(
-            f"workers.scheduler: no Dask scheduler answers at {scheduler}. Start it, or correct "
-            "the address."
-        ) from error
-    resources.callback(client.close)
-    return client
-
-
-def _queued_workers(
-    arguments: dict[str, Any], count: int, scheduler_options: dict[str, Any], resources: ExitStack
-) -> Any:
-    """Start Slurm jobs as workers, and replace each that its walltime ends."""
-    from dask_jobqueue import SLURMCluster
-
-    # Other users share the network, so the cluster gets certificates of its own.
-    options: dict[str, Any] = {"cores": 1, "memory": "2GB", "security": True} | arguments
-    options["processes"] = 1  # Dask notices that a job has ended only if it was one process.
-    options["worker_extra_args"] = ["--no-dashboard", *arguments.get("worker_extra_args", [])]
-    try:
-        cluster = SLURMCluster(n_workers=count, scheduler_options=scheduler_options, **options)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"workers.jobqueue: the cluster did not start. {error}") from error
-    resources.enter_context(cluster)
-    resources.callback((closing := threading.Event()).set)
-
-    def refill() -> None:
-        while not closing.wait(_REFILL_EVERY_S):
-            cluster.scale(count)
-
-    threading.Thread(target=refill, daemon=True).start()
-    return cluster
+    function = Unpacker(io.BytesIO(code)).load()
+    return [function(item) for item in Unpacker(io.BytesIO(items)).load()]

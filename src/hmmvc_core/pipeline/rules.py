@@ -16,9 +16,9 @@ from snakemake.logging import logger
 
 from hmmvc_core.config.reading import checked
 from hmmvc_core.errors import InputError, explain
-from hmmvc_core.pipeline.cluster import import_scheduler
 from hmmvc_core.pipeline.experiment import Experiment, locked
 from hmmvc_core.pipeline.running import load_script, running
+from hmmvc_core.pipeline.schedulers import import_scheduler
 from hmmvc_core.plan.job import Job, lineage
 from hmmvc_core.storage.ledger import WORK
 
