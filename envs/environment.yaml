@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
-  - cxx-compiler # pyworld and pysptk build from source.
+  - cxx-compiler # pyworld builds from source.
   - dask-core
   - distributed
   - h5py

@@ -18,7 +18,6 @@ LIBRARIES = {
     "numpy": "numpy",
     "phonemizer": "phonemizer",
     "praatio": "praatio",
-    "pysptk": "pysptk",
     "pyworld": "pyworld",
     "scipy": "scipy",
     "soundfile": "soundfile",

@@ -1,8 +1,8 @@
 import numpy as np
+import pysptk
 import pytest
 
 from hmmvc_core.mapping.warping import closest_warping, warping_matrix
-from hmmvc_core.speech.libraries import pysptk
 
 
 @pytest.mark.parametrize("warp", [-0.2, 0, 0.11])

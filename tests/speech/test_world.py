@@ -1,11 +1,12 @@
 import numpy as np
+import pysptk
 import pytest
 from product import DEMO
 
 from hmmvc_core.speech import pitch, world
 from hmmvc_core.speech.audio import read_audio
 from hmmvc_core.speech.features import F0_METHODS, Analysis
-from hmmvc_core.speech.libraries import pysptk, pyworld
+from hmmvc_core.speech.libraries import pyworld
 from hmmvc_core.speech.melcepstrum import to_log_spectrum, to_mcep
 from hmmvc_core.speech.wav import PEAK, limited
 

@@ -11,7 +11,6 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.errors import InputError
 from hmmvc_core.speech import world
 from hmmvc_core.speech.features import MAX_RATE, MIN_RATE, Analysis, Features
-from hmmvc_core.speech.libraries import pyworld
 from hmmvc_core.speech.melcepstrum import to_log_spectrum
 from hmmvc_core.speech.recordings import analyse_recording
 from hmmvc_core.speech.wav import limited
@@ -27,6 +26,8 @@ def analyse(recording: Recording, rate: int = MIN_RATE) -> Features:
 @one_blas_thread()
 def synthesise(features: Features, rate: int = MIN_RATE) -> Sound:
     """Speak features with the WORLD vocoder. `rate` is the one that they were analysed at."""
+    from hmmvc_core.speech.libraries import pyworld
+
     analysis = _analysis_of(features, rate)
     shape = len(features), pyworld.get_num_aperiodicities(rate)
     if features.aperiodicity.shape != shape or features.f0.shape != shape[:1]:

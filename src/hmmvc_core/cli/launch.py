@@ -46,7 +46,7 @@ def launch(config: Config, output: Path, cores: int | None, snakemake_args: Sequ
     elif experiment.pending():
         _run_quietly(experiment, cores)
     else:
-        progress.console.print("Nothing to do: all is up to date.")
+        progress.console().print("Nothing to do: all is up to date.")
     if not experiment.pending():
         print_summary(experiment, output)
 
@@ -130,11 +130,11 @@ def _resolved(arguments: Sequence[str]) -> list[str]:
 
 
 def _show_warning(message: object, *_: object, **__: object) -> None:
-    progress.console.print(f"Warning: {message}", style="yellow")
+    progress.console().print(f"Warning: {message}", style="yellow")
 
 
 def _stop_now(*_: object) -> None:
     """Jobs are threads, which cannot be interrupted; but a run survives being cut off."""
-    progress.console.show_cursor()
+    progress.console().show_cursor()
     os.write(2, b"\nInterrupted. The same command resumes the run.\n")
     os._exit(128 + signal.SIGINT)

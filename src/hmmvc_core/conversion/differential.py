@@ -12,13 +12,8 @@ from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.conversion.renderer import Original, Renderer
 from hmmvc_core.mapping.context import Window, averaged
 from hmmvc_core.speech.features import Analysis, Features
-from hmmvc_core.speech.filtering import (
-    LOG_POWER_PER_DB,
-    Framing,
-    Spectra,
-    log_mean_power,
-    minimum_phase,
-)
+from hmmvc_core.speech.filtering import LOG_POWER_PER_DB, Framing, log_mean_power, minimum_phase
+from hmmvc_core.speech.fourier import Spectra
 from hmmvc_core.speech.melcepstrum import hold_above, to_log_spectrum
 from hmmvc_core.speech.world import levelled
 

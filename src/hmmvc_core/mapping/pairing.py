@@ -28,12 +28,13 @@ AUDIBLE_DB = -30.0  # Below the scoring threshold, so that weak consonants are l
 _GUIDE_STATES = 8
 _GUIDE_ITERATIONS = 4
 _GUIDE_FRAMES = 50_000
+_GUIDE_STRIDE = 2  # Paths that only train a guide match every such frame.
 
 # Of the cost forwards over the cost backwards: about 0.7 for one sentence, and 1 for two.
 _SURELY_SAME, _DIFFERENT = 0.78, 0.87
 _NOISE_ALLOWANCE = (-22.0, -6.0), (0.0, 0.11)  # Noise this loud raises the ratio by this much.
 _UNUSUAL = 0.2  # Above the median: where most pairs match closely, less is evidence enough.
-_CHECKED_STEPS = 6000  # Of a path: half a minute at most.
+_CHECKED_FRAMES = 6000  # Half a minute.
 _CHECKED_CEPSTRA = 12  # The higher ones tell speakers apart more than sounds.
 _POOLED_FRAMES = 4
 _FEWEST_FRAMES = 120  # A single word may well sound the same backwards.
@@ -81,14 +82,15 @@ def align(
         NotParallelError: If all pairs, or nearly all, are different sentences.
     """
 
-    def matching(guide: LeastSquares | None) -> list[Pair]:
+    def matching(guide: LeastSquares | None, number: int) -> list[Pair]:
+        stride = 1 if number == passes else _GUIDE_STRIDE
         utterances = list(zip(sources, targets, strict=True))
-        paths = mapper(partial(_path, guide, approximate), utterances)
+        paths = mapper(partial(_path, guide, approximate, stride=stride), utterances)
         return list(map(Pair, sources, targets, paths))
 
     # Numba loads under a lock, at which every worker but one would hold its core and wait.
     warping_path(sources[0].cepstra[:1], targets[0].cepstra[:1])
-    pairs = matching(None)
+    pairs = matching(None, 1)
     ratios = np.array(mapper(partial(_cost_ratio, None), pairs))
     trusted = ratios <= max(_SURELY_SAME, np.quantile(ratios, 0.25))
     guide = _guide(list(compress(pairs, trusted)), None, mapper)
@@ -104,7 +106,7 @@ def align(
     for done in range(1, passes):
         if done > 1:
             guide = _guide(list(compress(pairs, matched)), guide, mapper)
-        pairs = matching(guide)
+        pairs = matching(guide, done + 1)
     return PairAlignment(paths=tuple(pair.path for pair in pairs), matched=matched)
 
 
@@ -136,7 +138,7 @@ def _plain_ratio(utterances: tuple[Features, Features]) -> float:
     """`_cost_ratio` of two utterances that have not been aligned."""
     lengths = np.array([[len(utterance) for utterance in utterances]])
     # The path only tells where the checked part ends, and short utterances are checked whole.
-    path = _path(None, False, utterances) if lengths.max() > _CHECKED_STEPS else lengths - 1
+    path = _path(None, False, utterances) if lengths.max() > _CHECKED_FRAMES else lengths - 1
     return _cost_ratio(None, Pair(*utterances, path))
 
 
@@ -161,7 +163,9 @@ def _cost_ratio(guide: LeastSquares | None, pair: Pair) -> float:
 
     It is 0 for recordings that are too short or too featureless to tell.
     """
-    source_end, target_end = pair.path[:_CHECKED_STEPS][-1] + 1
+    source_end, target_end = (
+        pair.path[pair.path.max(axis=1) - pair.path[0].max() < _CHECKED_FRAMES][-1] + 1
+    )
     converted = guide.convert(pair.source) if guide else pair.source.cepstra
     noise_db = max(float(np.quantile(u.power_db, 0.1)) for u in (pair.source, pair.target))
     x = _outline(converted[:source_end], pair.source.power_db[:source_end], noise_db)
@@ -204,10 +208,15 @@ def _guide(pairs: Sequence[Pair], earlier: LeastSquares | None, mapper: Mapper) 
 
 
 def _path(
-    guide: LeastSquares | None, approximate: bool, utterances: tuple[Features, Features]
+    guide: LeastSquares | None,
+    approximate: bool,
+    utterances: tuple[Features, Features],
+    stride: int = 1,
 ) -> Ints:
     source, target = utterances
-    source_frames, target_frames = (np.flatnonzero(u.power_db > AUDIBLE_DB) for u in utterances)
+    source_frames, target_frames = (
+        np.flatnonzero(u.power_db > AUDIBLE_DB)[::stride] for u in utterances
+    )
     x: Floats = (guide.convert(source) if guide else source.cepstra)[source_frames]
     y: Floats = target.cepstra[target_frames]
     i, j = warping_path(x - x.mean(axis=0), y - y.mean(axis=0), approximate=approximate).T

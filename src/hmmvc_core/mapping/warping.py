@@ -3,6 +3,7 @@
 import numpy as np
 
 from hmmvc_core.arrays import Floats
+from hmmvc_core.speech.melcepstrum import warped
 
 _WARPS = np.linspace(-0.24, 0.24, 49)  # All-pass constants: from a child to a man, and back.
 _POINTS = 256
@@ -14,7 +15,7 @@ def warping_matrix(warp: float, n_inputs: int, n_outputs: int) -> Floats:
     A positive `warp` lowers the formants.
     """
     after = (np.arange(_POINTS) + 0.5) * np.pi / _POINTS
-    before = after + 2 * np.arctan(warp * np.sin(after) / (1 - warp * np.cos(after)))
+    before = warped(after, warp)
     to_spectrum = np.cos(np.outer(np.arange(1, n_inputs + 1), before))
     to_cepstra = np.cos(np.outer(after, np.arange(1, n_outputs + 1))) * 2 / _POINTS
     return (to_spectrum @ to_cepstra).astype(np.float32)

@@ -44,7 +44,7 @@ def running(
             raise
         line = " ".join(["done ", title, *(f"({note})" for note in notes if note)])
         print(line, file=file)
-    progress.console.print(line, style="dim")
+    progress.console().print(line, style="dim")
 
 
 @cache

@@ -6,6 +6,7 @@ import numpy as np
 
 from hmmvc_core.arrays import Bools, Floats
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
+from hmmvc_core.speech.fourier import power_of, to_spectra
 
 _LOUD_DB = -20.0  # Against the typical power of speech.
 _REACH_FRAMES = 80  # So much of a pause belongs to the speech beside it.
@@ -65,11 +66,12 @@ def band_power(wave: Floats, rate: int, window: int, edges_hz: Sequence[float]) 
     windows = wave[: len(wave) // window * window].reshape(-1, window)
     edges = np.minimum(np.array(edges_hz) * window // rate, window // 2).astype(int)
     parts = np.array_split(windows, len(windows) // _WINDOWS_AT_ONCE + 1)
-    return np.vstack([np.add.reduceat(power_spectra(p), edges, axis=1)[:, :-1] for p in parts])
+    bands = [np.add.reduceat(power_spectra(part), edges, axis=1)[:, :-1] for part in parts]
+    return np.vstack(bands, dtype=float)
 
 
 def power_spectra(windows: Floats) -> Floats:
     """Map (N, samples) stretches of a waveform to their (N, bins) power spectra."""
     centred = windows - windows.mean(axis=1, keepdims=True)
-    spectra = np.fft.rfft(centred * np.hanning(windows.shape[1]))
-    return spectra.real**2 + spectra.imag**2
+    centred *= np.hanning(windows.shape[1]).astype(centred.dtype)
+    return power_of(to_spectra(centred))

@@ -34,7 +34,7 @@ def measure_bandwidth(wave: Floats, rate: int) -> float:
     """
     size = rate // _BIN_HZ
     windows = wave[: len(wave) // size * size].reshape(-1, size)
-    spectrum = power_spectra(windows[:: len(windows) // _MAX_WINDOWS + 1]).sum(axis=0)
+    spectrum = power_spectra(windows[:: len(windows) // _MAX_WINDOWS + 1]).sum(axis=0).astype(float)
     highest_above = np.maximum.accumulate(spectrum[::-1])[::-1]
     last_hz = min(PASSBAND * rate / 2, _BANDWIDTHS_HZ[-1] / _INTACT)
     ends = np.arange(int(_BANDWIDTHS_HZ[0] / _INTACT / _BIN_HZ), int(last_hz / _BIN_HZ))

@@ -6,13 +6,13 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from hmmvc_core.arrays import Bools, Floats
 from hmmvc_core.parallel import Mapper, batches, serial
 from hmmvc_core.speech.activity import widened
-from hmmvc_core.speech.filtering import Spectra
+from hmmvc_core.speech.clipping import clipped
+from hmmvc_core.speech.fourier import Spectra, from_spectra, power_of, to_spectra
 from hmmvc_core.speech.hum import without_hum
 
 _SEGMENT_S = 20  # It bounds memory, and is long enough to learn a room from.
@@ -37,10 +37,6 @@ _HIGHEST_HZ = 8000  # Above it, air and walls soon absorb the sound.
 _BINS_AT_ONCE = 32
 _LEAST_CONTRAST_DB = 0.3  # Taking out a room lowers the quiet frames more than the loud ones.
 
-# Clipped samples pile up under a limit. That is a quantile, since resampling makes them ring.
-_BEYOND_LIMIT = 0.001
-_PILE_WIDTH, _PILE_SHARE = 0.06, 0.002
-_PILE_RATIO = 2.8  # Against the band below. The round peaks of a steady note give 2.4.
 _SPARSE_THRESHOLDS = np.geomspace(1e-2, 1e-6, 30, dtype=np.float32)  # Of the highest power.
 
 
@@ -72,25 +68,15 @@ def declipped(wave: Floats, rate: int) -> Floats:
     Speech has few strong bins, and clipping adds weak ones. So the weak are shrunk, less and less,
     while the samples that were not clipped are put back each time.
     """
-    high, low = _clipped(wave), _clipped(-wave)
+    high, low = clipped(wave)
     if not (high.any() or low.any()):
         return wave
     transform, restored = _Transform.with_window(0.064, rate, overlap=4), wave
     for threshold in _SPARSE_THRESHOLDS:
-        power = _power(spectra := transform.spectra(restored)) + 1e-30
+        power = power_of(spectra := transform.spectra(restored)) + 1e-30
         sparse = transform.wave(spectra * (1 - threshold * power.max() / power).clip(0), len(wave))
         restored = np.where(high & (sparse > wave) | low & (sparse < wave), sparse, wave)
     return restored * float(wave.std() / restored.std())
-
-
-def _clipped(wave: Floats) -> Bools:
-    """Which samples are at an upper limit, if there is one."""
-    beyond = int(_BEYOND_LIMIT * len(wave)) + 1
-    limit = np.partition(wave, -beyond)[-beyond]
-    top, near = (wave > limit * (1 - widths * _PILE_WIDTH) for widths in (1, 2))
-    pile = np.count_nonzero(top) - beyond
-    under = np.count_nonzero(near) - np.count_nonzero(top)
-    return near & (pile > max(_PILE_SHARE * len(wave), _PILE_RATIO * under))
 
 
 def dereverberated(wave: Floats, rate: int) -> Floats:
@@ -110,7 +96,7 @@ def denoised(wave: Floats, rate: int, least_gain_db: float) -> Floats:
     """Apply a Wiener filter, which takes each bin's quietest level for noise."""
     transform = _Transform.with_window(0.032, rate, overlap=4)
     spectra = transform.spectra(wave)
-    power = _smoothed(_smoothed(_power(spectra), 3).T, 3).T + 1e-30
+    power = _smoothed(_smoothed(power_of(spectra), 3).T, 3).T + 1e-30
     sustained = _smoothed(power, 5)[transform.near_speech(power)]
     noise = _FLOOR_BIAS * _smoothed(np.quantile(sustained, _FLOOR_QUANTILE, axis=0), 3)
     gains = np.maximum(1 - noise / power, 10 ** (least_gain_db / 20))
@@ -135,10 +121,10 @@ class _Transform:
     def spectra(self, wave: Floats) -> Spectra:
         """Return (T, bins). The first and last frames are silent."""
         padded = np.pad(wave.astype(np.float32), (self.size, self.size + self.hop))
-        return scipy.fft.rfft(sliding_window_view(padded, self.size)[:: self.hop] * self._window)
+        return to_spectra(sliding_window_view(padded, self.size)[:: self.hop] * self._window)
 
     def wave(self, spectra: Spectra, n_samples: int) -> Floats:
-        frames = scipy.fft.irfft(spectra) * (self._window * (2 / self.overlap))
+        frames = from_spectra(spectra) * (self._window * (2 / self.overlap))
         rows = np.zeros((len(frames) + self.overlap, self.hop), np.float32)
         for shift, part in enumerate(np.hsplit(frames, self.overlap)):
             rows[shift : shift + len(part)] += part
@@ -200,7 +186,7 @@ def _is_held(levels_db: Floats) -> bool:
 def _band_levels(wave: Floats, rate: int) -> tuple[Floats, Bools]:
     """Return (T, bands) levels in dB, and which frames are near speech."""
     transform = _Transform.with_window(0.032, rate, overlap=2)
-    power = _power(transform.spectra(wave))
+    power = power_of(transform.spectra(wave))
     bands = np.add.reduceat(power, _BAND_EDGES_HZ * transform.size // rate, axis=1)[:, :-1]
     return 10 * np.log10(bands + 1e-30), transform.near_speech(power)
 
@@ -211,7 +197,7 @@ def _prediction_error(tracks: Spectra) -> Spectra:
     past = sliding_window_view(delayed, _TAPS, axis=1)[:, : tracks.shape[1]].copy()
     conjugate, error = past.conj(), tracks
     for _ in range(_ITERATIONS):
-        power = _smoothed(_power(error), 3)
+        power = _smoothed(power_of(error), 3)
         power += 1e-4 * power.mean(axis=1, keepdims=True) + 1e-20
         weighted = (conjugate * (1 / power)[:, :, None]).mT
         gram = weighted @ past
@@ -225,7 +211,3 @@ def _smoothed(rows: Floats, width: int) -> Floats:
     """Each row's mean with its neighbours."""
     offsets = np.arange(width) - width // 2
     return np.mean([rows.take(np.arange(len(rows)) + k, axis=0, mode="clip") for k in offsets], 0)
-
-
-def _power(spectra: Spectra) -> Floats:
-    return spectra.real**2 + spectra.imag**2

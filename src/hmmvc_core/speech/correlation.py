@@ -19,6 +19,7 @@ _HOP = _RATE // FRAMES_PER_SECOND
 _SHORTEST_LAG, _LONGEST_LAG = int(_RATE / _LIMITS_HZ[1]), int(_RATE / _LIMITS_HZ[0])
 _SHORTEST_WINDOW = 128  # In samples. Longer lags are compared over two periods.
 _LAGS = np.arange(_LONGEST_LAG + 2)
+_SHIFTS = 8 * (len(_LAGS) // 16 + 1)  # Each side moves by half a lag. Rounded up to whole vectors.
 _REACH = _LONGEST_LAG // _HOP  # In hops, to each side.
 _HALF_WINDOWS = np.maximum(_SHORTEST_WINDOW / 2, _LAGS) / _HOP
 # (hops, lags) how much of each hop around a frame lies in its window.
@@ -109,12 +110,13 @@ def _candidates(band: Floats, wanted: Bools) -> tuple[Floats, Floats]:
     heights = np.full((len(wanted), _CANDIDATES), -9, np.float32)
     hops = np.zeros((len(_WINDOWS), 3, len(_LAGS)), np.float32)  # A ring of the latest ones.
     sums, correlation = np.zeros_like(hops[0]), np.zeros_like(hops[0, 0])
-    summed = 0
+    mirror, energies, summed = band[::-1].copy(), _hop_energies(band), 0
     for t in range(len(wanted)):
         if not wanted[t]:
             continue
         for hop in range(max(summed, t), t + len(hops)):
-            _sum_hop(band, _MARGIN + (hop - _REACH) * _HOP - _HOP // 2, hops[hop % len(hops)])
+            start = _MARGIN + (hop - _REACH) * _HOP - _HOP // 2
+            _sum_hop(band, mirror, energies, start, hops[hop % len(hops)])
         summed = t + len(hops)
         sums[:] = 0
         for k in range(len(hops)):
@@ -129,18 +131,32 @@ def _candidates(band: Floats, wanted: Bools) -> tuple[Floats, Floats]:
 
 
 @kernel(fastmath=True)
-def _sum_hop(band: Floats, start: int, sums: Floats) -> None:
-    """Fill in (3, lags) the product of a hop moved apart by each lag, and both sides' energy."""
+def _hop_energies(band: Floats) -> Floats:
+    """The energy of the hop that starts at each sample."""
+    energies = np.zeros(len(band) - _HOP + 1, np.float32)
+    for n in range(_HOP):
+        moved = band[n:]
+        for start in range(len(energies)):
+            energies[start] += moved[start] * moved[start]
+    return energies
+
+
+@kernel(fastmath=True)
+def _sum_hop(band: Floats, mirror: Floats, energies: Floats, start: int, sums: Floats) -> None:
+    """Fill in (3, lags) the product of a hop moved apart by each lag, and both sides' energy.
+
+    `mirror` is the band backwards, so that the inner loop runs forward and is vectorised.
+    """
+    even, odd = np.zeros(_SHIFTS, np.float32), np.zeros(_SHIFTS, np.float32)
+    for n in range(start, start + _HOP):
+        earlier, later = mirror[len(band) - 1 - n :], band[n:]
+        for shift in range(_SHIFTS):
+            even[shift] += earlier[shift] * later[shift]
+            odd[shift] += earlier[shift] * later[shift + 1]
     for lag in range(len(_LAGS)):
-        # Unsigned indices spare numba a check for negative ones, so that the loop is vectorised.
-        first, second = np.uint64(start - lag // 2), np.uint64(start - lag // 2 + lag)
-        product = early_energy = late_energy = np.float32(0)
-        for n in range(np.uint64(_HOP)):
-            early, late = band[first + n], band[second + n]
-            product += early * late
-            early_energy += early * early
-            late_energy += late * late
-        sums[0, lag], sums[1, lag], sums[2, lag] = product, early_energy, late_energy
+        shift = lag // 2
+        sums[0, lag] = odd[shift] if lag % 2 else even[shift]
+        sums[1, lag], sums[2, lag] = energies[start - shift], energies[start - shift + lag]
 
 
 @kernel(fastmath=True)

@@ -7,11 +7,11 @@ in single precision.
 from functools import cache
 
 import numpy as np
-import scipy.fft
 
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.compiled import kernel
 from hmmvc_core.speech.features import DETAIL_STEP, FRAMES_PER_SECOND, PASSBAND, Analysis
+from hmmvc_core.speech.fourier import cosine_transform, to_spectra
 from hmmvc_core.speech.melcepstrum import hold_above, to_log_spectrum, to_mcep
 
 _UNVOICED_F0_HZ = 500.0
@@ -45,10 +45,12 @@ def fine_detail(wave: Floats, f0: Floats, analysis: Analysis) -> Floats:
     """Return what the mel-cepstra leave out of the envelope, as `Features.detail`."""
     centres, periods, sizes = _windows(f0, analysis.rate)
     some = slice(None, None, DETAIL_STEP)
-    log_spectrum = _log_spectra(wave, centres[some], periods[some], sizes[some].max())
+    size = int(sizes[some].max())
+    log_spectrum = _log_spectra(wave, centres[some], periods[some], size)
     hold_above(log_spectrum, analysis.bandwidth_hz, analysis.rate)
     smooth = to_log_spectrum(to_mcep(log_spectrum, analysis), analysis, log_spectrum.shape[1])
-    return scipy.fft.irfft(log_spectrum - smooth)[:, : int(_DETAIL_SECONDS * analysis.rate)].copy()
+    cepstra = cosine_transform(log_spectrum - smooth)[:, : int(_DETAIL_SECONDS * analysis.rate)]
+    return cepstra / size**0.5
 
 
 def _windows(f0: Floats, rate: int) -> tuple[Ints, Floats, Ints]:
@@ -80,10 +82,10 @@ def _broad_bands(n_bins: int, spacing: float) -> Floats:
 
 def _log_spectra(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats:
     """Return (T, size / 2 + 1) log power spectra without the ripple of the harmonics."""
-    spectra = scipy.fft.rfft(_windowed(wave, centres, periods, size))
-    cepstra = scipy.fft.dct(np.log(_smoothed(spectra, size / periods)), 1)
+    spectra = to_spectra(_windowed(wave, centres, periods, size))
+    cepstra = cosine_transform(np.log(_smoothed(spectra, size / periods)))
     _lifter(cepstra, periods)
-    return scipy.fft.idct(cepstra, 1, overwrite_x=True)
+    return cosine_transform(cepstra)
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -102,7 +104,7 @@ def _lifter(cepstra: Floats, periods: Floats) -> None:
 
 @kernel(fastmath=True)
 def _windowed(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats:
-    """Return (T, size) stretches of three periods, under a Hann window of unit energy."""
+    """Return (T, size) stretches of three periods, under a Hann window of energy `size`."""
     frames, window = np.zeros((len(centres), size), np.float32), np.empty(size)
     for t in range(len(centres)):
         reach, step = int(1.5 * periods[t] + 0.5), np.pi / (1.5 * periods[t])
@@ -118,7 +120,7 @@ def _windowed(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats
             weight += window[n]
             weighted += window[n] * frame[n]
             energy += window[n] ** 2
-        offset, gain = weighted / weight, 1 / np.sqrt(energy)
+        offset, gain = weighted / weight, np.sqrt(size / energy)
         for n in range(2 * reach + 1):
             frame[n] = (frame[n] - offset) * window[n] * gain
     return frames

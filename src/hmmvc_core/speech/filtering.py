@@ -1,21 +1,17 @@
 """Filters that change every frame, applied by overlap-add."""
 
 from dataclasses import dataclass
-from typing import Final
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
-
-Spectra = NDArray[np.complexfloating]
+from hmmvc_core.speech.fourier import Spectra, from_spectra, to_spectra
 
 LOG_POWER_PER_DB = float(np.log(10) / 10)
 _FFT_SECONDS = 0.032  # At least: a frame's window, and the filter's ringing.
 _LEAD_SECONDS = 0.003  # Room for filters that answer a little before their input.
-_NORM: Final = "ortho"  # Under the default one, NumPy is several times slower in single precision.
 
 
 @dataclass(frozen=True)
@@ -53,13 +49,13 @@ class Framing:
         samples = sliding_window_view(padded, width)[starts + width]
         windowed = np.zeros((len(frames), self.size), np.float32)
         windowed[:, self._lead :][:, :width] = samples * windows[way]
-        return np.fft.rfft(windowed, norm=_NORM)
+        return to_spectra(windowed)
 
     def overlap_added(self, spectra: Spectra, frames: Ints, n_samples: int) -> Floats:
         """Return the waveform that has these spectra at these frames, and nothing at the others."""
         wave = np.zeros(n_samples + 3 * self.size, np.float32)
         starts = self._starts(frames) - self._lead + self.size
-        for start, piece in zip(starts.tolist(), np.fft.irfft(spectra, norm=_NORM), strict=True):
+        for start, piece in zip(starts.tolist(), from_spectra(spectra), strict=True):
             wave[start : start + len(piece)] += piece
         return wave[self.size :][:n_samples].astype(float)
 
@@ -73,11 +69,11 @@ class Framing:
 
 def minimum_phase(log_power: Floats) -> Spectra:
     """The causal frequency responses with these (T, bins) log power gains."""
-    cepstra = np.fft.irfft(log_power.astype(np.complex64), norm=_NORM)
+    cepstra = from_spectra(log_power)
     middle = cepstra.shape[1] // 2
     cepstra[:, [0, middle]] /= 2
     cepstra[:, middle + 1 :] = 0
-    logarithm = np.fft.rfft(cepstra, norm=_NORM)
+    logarithm = to_spectra(cepstra)
     # NumPy's complex exponential is several times slower than its real functions.
     gain, phase = np.exp(logarithm.real.copy()), logarithm.imag.copy()
     logarithm.real, logarithm.imag = gain * np.cos(phase), gain * np.sin(phase)

@@ -9,11 +9,10 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.activity import band_power, has_speech, speaking_power
 from hmmvc_core.speech.audio import Audio
 from hmmvc_core.speech.bandwidth import TELEPHONE_HZ, measure_bandwidth
+from hmmvc_core.speech.clipping import clipped
 from hmmvc_core.speech.features import PASSBAND
 
 _USUAL_RATES = 8000, 11_025, 16_000, 22_050, 32_000
-_NEAR_PEAK = 0.98
-_CLIPPED_SHARE = 0.002
 _QUIET_DB = 20.0
 _BAND_EDGES_HZ = 100, 400, 800, 1600, 2400, 3400, 8000
 _WINDOWS_PER_SECOND = 40
@@ -76,18 +75,12 @@ def _flaws(audio: Audio, bandwidth_hz: float) -> tuple[str, ...]:
     # Noise also ends a fall, but at the background's own level.
     reverberant = fall_db < min(_DRY_FALL_DB, depth_db - 3) and len(audio.wave) > 2 * audio.rate
     flaws = {
-        "clipped": _is_clipped(audio.wave),
+        "clipped": any(side.any() for side in clipped(audio.wave)),
         "noisy": depth_db < _QUIET_DB and not reverberant,
         "reverberant": reverberant,
         "narrow": bandwidth_hz <= TELEPHONE_HZ,
     }
     return tuple(flaw for flaw, found in flaws.items() if found)
-
-
-def _is_clipped(wave: Floats) -> bool:
-    """Whether samples pile up at an extreme, wherever a later gain has put it."""
-    at_limits = (wave > _NEAR_PEAK * wave.max()) | (wave < _NEAR_PEAK * wave.min())
-    return bool(at_limits.mean() > _CLIPPED_SHARE)
 
 
 def _surroundings(wave: Floats, rate: int) -> tuple[float, float]:

@@ -1,10 +1,13 @@
-"""pyworld and pysptk, imported without their warning about pkg_resources."""
+"""pyworld, without its warning about pkg_resources.
+
+It is slow to import and the default converter and voice do not use it, so import this module late.
+"""
 
 import warnings
 
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", "pkg_resources is deprecated")
-    import pysptk
-    import pyworld
+# The filter stays, since removing one is not thread-safe.
+warnings.filterwarnings("ignore", "pkg_resources is deprecated", module="pyworld")
 
-__all__ = ["pysptk", "pyworld"]
+import pyworld  # noqa: E402
+
+__all__ = ["pyworld"]

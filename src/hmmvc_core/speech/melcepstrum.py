@@ -9,13 +9,13 @@ from hmmvc_core.speech.features import Analysis
 
 
 def to_mcep(log_spectrum: Floats, analysis: Analysis) -> Floats:
-    """Map (T, bins) log power spectra to (T, 1 + order) mel-cepstra, as `pysptk.sp2mc` does."""
+    """Map (T, bins) log power spectra to (T, 1 + order) mel-cepstra, as SPTK's `sp2mc` does."""
     matrix = _analysis_matrix(log_spectrum.shape[1], analysis.order, analysis.alpha)
     return log_spectrum @ matrix.astype(log_spectrum.dtype)
 
 
 def to_log_spectrum(mcep: Floats, analysis: Analysis, bins: int) -> Floats:
-    """Map (T, 1 + order) mel-cepstra to (T, bins) log power spectra, as `pysptk.mc2sp` does."""
+    """Map (T, 1 + order) mel-cepstra to (T, bins) log power spectra, as SPTK's `mc2sp` does."""
     return mcep @ _synthesis_matrix(bins, analysis.order, analysis.alpha).astype(mcep.dtype)
 
 
@@ -24,6 +24,12 @@ def hold_above(log_spectrum: Floats, bandwidth_hz: float, rate: int) -> Floats:
     last = int(bandwidth_hz / (rate / 2) * (log_spectrum.shape[1] - 1))
     log_spectrum[:, last + 1 :] = log_spectrum[:, last : last + 1]
     return log_spectrum
+
+
+def warped(frequencies: Floats, alpha: float) -> Floats:
+    """Where a first-order all-pass filter moves frequencies from 0 to pi."""
+    sines, cosines = np.sin(frequencies), np.cos(frequencies)
+    return frequencies + 2 * np.arctan(alpha * sines / (1 - alpha * cosines))
 
 
 @cache
@@ -37,6 +43,6 @@ def _analysis_matrix(bins: int, order: int, alpha: float) -> Floats:
 
 @cache
 def _synthesis_matrix(bins: int, order: int, alpha: float) -> Floats:
-    from hmmvc_core.speech.libraries import pysptk  # Slow to import.
-
-    return np.log(pysptk.mc2sp(np.eye(order + 1), alpha, 2 * (bins - 1)))
+    """A log amplitude spectrum is a sum of cosines on the warped axis."""
+    frequencies = warped(np.linspace(0, np.pi, bins), alpha)
+    return 2 * np.cos(np.outer(np.arange(order + 1), frequencies))

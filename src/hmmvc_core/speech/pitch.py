@@ -9,7 +9,6 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.speech import correlation
 from hmmvc_core.speech.activity import widened
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, Analysis
-from hmmvc_core.speech.libraries import pyworld
 
 _SAMPLES_PER_PERIOD = 12.5  # StoneMask reads six harmonics; a higher rate only costs time.
 _DIO_RATE = 4000  # Enough for the first guess.
@@ -38,6 +37,8 @@ def track_f0(wave: Floats, analysis: Analysis) -> Floats:
 
 
 def _dio(wave: Floats, rate: int, limits: tuple[float, float]) -> Floats:
+    from hmmvc_core.speech.libraries import pyworld
+
     low_rate = min(rate, 1000 * math.ceil(_SAMPLES_PER_PERIOD * limits[1] / 1000))
     low_band = soxr.resample(wave, rate, low_rate)
     guess, times = pyworld.dio(low_band, low_rate, *limits, speed=max(1, low_rate // _DIO_RATE))
@@ -45,6 +46,8 @@ def _dio(wave: Floats, rate: int, limits: tuple[float, float]) -> Floats:
 
 
 def _harvest(wave: Floats, rate: int, limits: tuple[float, float]) -> Floats:
+    from hmmvc_core.speech.libraries import pyworld
+
     pieces = []
     for second in range(0, -(-len(wave) // rate), _HARVEST_PIECE_S):
         margin = min(second, 1)

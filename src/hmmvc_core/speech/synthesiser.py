@@ -7,13 +7,8 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.features import Analysis
-from hmmvc_core.speech.filtering import (
-    LOG_POWER_PER_DB,
-    Framing,
-    Spectra,
-    log_mean_power,
-    minimum_phase,
-)
+from hmmvc_core.speech.filtering import LOG_POWER_PER_DB, Framing, log_mean_power, minimum_phase
+from hmmvc_core.speech.fourier import Spectra
 from hmmvc_core.speech.melcepstrum import to_log_spectrum
 from hmmvc_core.speech.world import ANALYSIS_RMS, SYNTHESIS_F0_HZ
 

@@ -5,7 +5,6 @@ import numpy as np
 from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.activity import frame_power, speaking_power
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, MIN_RATE, NO_DETAIL, Analysis, Features
-from hmmvc_core.speech.libraries import pyworld
 from hmmvc_core.speech.melcepstrum import to_log_spectrum
 
 ANALYSIS_RMS = 0.1  # All speech is brought to this level, so that its gain changes nothing.
@@ -23,7 +22,7 @@ def analyse(
     `aperiodicity_step`-th frame, and by default not at all. The envelope's fine detail comes with
     it. F0 is tracked unless it is given.
     """
-    # These load numba and SciPy, which synthesis does without.
+    # These load numba, which synthesis does without.
     from hmmvc_core.speech.envelope import envelope, fine_detail
     from hmmvc_core.speech.pitch import track_f0
 
@@ -50,7 +49,11 @@ def levelled(wave: Floats, rate: int = MIN_RATE) -> Floats:
 
 def band_aperiodicity(wave: Floats, f0: Floats, rate: int, *, step: int = 1) -> Floats:
     """Return (ceil(T / step), B) aperiodicity in dB for a `levelled` waveform."""
-    frames = np.arange(0, len(f0), step) if step else np.arange(0)
+    if not step:
+        return np.zeros((0, 0), np.float32)
+    from hmmvc_core.speech.libraries import pyworld
+
+    frames = np.arange(0, len(f0), step)
     coded = np.empty((len(frames), pyworld.get_num_aperiodicities(rate)), np.float32)
     for start in range(0, len(frames), _BLOCK_FRAMES):
         block = frames[start : start + _BLOCK_FRAMES]
@@ -76,6 +79,8 @@ def synthesise(
         analysis: The settings that the features follow.
         power_db: (T,) if given, each frame is scaled to this power, whatever its c0.
     """
+    from hmmvc_core.speech.libraries import pyworld
+
     rate, n_frames = analysis.rate, len(f0)
     f0 = np.where(f0 > 0, np.clip(f0, *SYNTHESIS_F0_HZ), 0).astype(np.float64)
     # Each pulse has to fit in one FFT.

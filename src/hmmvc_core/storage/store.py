@@ -7,6 +7,7 @@ such a tree back into dataclasses.
 import dataclasses
 import io
 import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,8 @@ from hmmvc_core.files import replacing
 from hmmvc_core.storage.records import TAG, Node, build, field_types, tag_of
 
 Record = TypeVar("Record")
+
+_CHUNK_BYTES = 2**19
 
 
 def write(path: Path, record: object, **attributes: object) -> None:
@@ -37,7 +40,8 @@ def read(path: Path, kind: type[Record]) -> Record:
 def read_field(path: Path, kind: type, name: str) -> Any:
     """Read one field of a record, and none of the others."""
     with opened(path) as file:
-        return build(field_types(kind)[name], _get(file, name))
+        value = _plain(file.attrs[name]) if name in file.attrs else _member(file, name)
+    return build(field_types(kind)[name], value)
 
 
 def read_attributes(path: Path) -> dict[str, Any]:
@@ -81,13 +85,16 @@ def put_plain(group: h5py.Group, name: str, value: Any) -> None:
 
 def get_record(group: h5py.Group) -> Node:
     """Read all that a record's group holds, as a tree of values."""
-    return {name: _get(group, name) for name in [*group.attrs, *group]}
+    plain = {name: _plain(text) for name, text in group.attrs.items()}
+    return plain | {name: _member(group, name) for name in group}
 
 
 def _put(group: h5py.Group, name: str, value: Any) -> None:
     if isinstance(value, np.ndarray):
-        checked = value.ndim > 0 and value.size > 0
-        group.create_dataset(name, data=value, track_times=False, fletcher32=checked)
+        chunks = _chunk_shape(value) if value.ndim > 0 and value.size > 0 else None
+        group.create_dataset(
+            name, data=value, track_times=False, chunks=chunks, fletcher32=bool(chunks)
+        )
     elif dataclasses.is_dataclass(value):
         put_record(group.create_group(name), value)
     elif _is_plain(value):
@@ -111,6 +118,12 @@ def _put(group: h5py.Group, name: str, value: Any) -> None:
             _put(items, str(index), item)
 
 
+def _chunk_shape(array: np.ndarray) -> tuple[int, ...]:
+    """Whole rows, shared evenly. h5py's own choice cuts across rows, which is slow to copy."""
+    count = math.ceil(array.nbytes / _CHUNK_BYTES)
+    return math.ceil(len(array) / count), *array.shape[1:]
+
+
 def _is_plain(value: Any) -> bool:
     if isinstance(value, dict):  # JSON would turn other keys into strings.
         return all(isinstance(key, str) and _is_plain(item) for key, item in value.items())
@@ -124,9 +137,11 @@ def _is_ragged(values: Any) -> bool:
     return arrays and len({(value.dtype, value.shape[1:]) for value in values}) == 1
 
 
-def _get(group: h5py.Group, name: str) -> Any:
-    if name in group.attrs:
-        return _with_tuples(json.loads(group.attrs[name]))
+def _plain(text: bytes) -> Any:
+    return _with_tuples(json.loads(text))
+
+
+def _member(group: h5py.Group, name: str) -> Any:
     if not isinstance(group.get(name, getlink=True), h5py.HardLink):
         raise ValueError(f"{name} is missing, or is a link")
     node = group[name]
@@ -134,13 +149,14 @@ def _get(group: h5py.Group, name: str) -> Any:
         if node.external or node.id.get_storage_size() < node.nbytes:
             raise ValueError(f"the values of {name} are not in the file")
         return node[...]
-    if TAG in node.attrs:
-        return get_record(node)
-    if "values" in node or "values" in node.attrs:
-        return dict(zip(_get(node, "keys"), _get(node, "values"), strict=True))
-    if "ends" in node:
-        return tuple(np.split(_get(node, "rows"), _get(node, "ends")[:-1]))
-    return tuple(_get(node, str(index)) for index in range(len(node) + len(node.attrs)))
+    parts = get_record(node)
+    if TAG in parts:
+        return parts
+    if "values" in parts:
+        return dict(zip(parts["keys"], parts["values"], strict=True))
+    if "ends" in parts:
+        return tuple(np.split(parts["rows"], parts["ends"][:-1]))
+    return tuple(parts[str(index)] for index in range(len(parts)))
 
 
 def _with_tuples(value: Any) -> Any:
