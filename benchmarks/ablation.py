@@ -11,13 +11,14 @@ from pathlib import Path
 
 import click
 import numpy as np
+from corpora import RECOGNISER
 from scipy import signal
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.conversion.converter import ConversionModel
 from hmmvc_core.conversion.recording import convert_recording
 from hmmvc_core.conversion.rendering import Rendering
-from hmmvc_core.corpus.names import find_audio
+from hmmvc_core.corpus.finding import find_audio
 from hmmvc_core.evaluation import judges
 from hmmvc_core.evaluation.distortion import compare_audio
 from hmmvc_core.labels.transcripts import parse_transcripts
@@ -33,7 +34,6 @@ from hmmvc_core.workers import pin_blas
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 RATE = judges.RATE
-RECOGNISER = "facebook/wav2vec2-base-960h"  # Unlike Whisper, it does not guess from the context.
 VOICE = Analysis(rate=RATE)
 
 Rows = Iterator[tuple[str, ConversionModel]]

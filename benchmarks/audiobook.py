@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 import soundfile
-from corpora import RATE, Data, fresh
+from corpora import RATE, RECOGNISER, Data, fresh
 from measuring import HMMVC, measure, publish
 from quality import cells, headings, metrics
 
 _TRAIN, _TEST, _CHAPTERS = 540, 50, 6
 _MISSING_SHARE = 0.03
-_RECOGNISER = "facebook/wav2vec2-base-960h"
 _COLUMNS = {
     "mcd_db": ("On features, dB", ".2f"),
     "audio_mcd_db": ("On audio, dB", ".2f"),
@@ -102,7 +101,7 @@ def voices(data: Data) -> None:
     for name, (arguments, places) in cases.items():
         run = fresh(f"book-voice-{len(rows)}")
         cost = measure(HMMVC, *arguments, "--test", _TEST, "-o", run)
-        measure(HMMVC, *arguments, "--test", _TEST, "--recogniser", _RECOGNISER, "-o", run)
+        measure(HMMVC, *arguments, "--test", _TEST, "--recogniser", RECOGNISER, "-o", run)
         scores = cells(metrics(run)[0], _COLUMNS)
         rows.append([name, f"{cost.cpu_s:.0f}", *scores, *named(run, places)])
     publish("voices.md", "audiobook", rows)

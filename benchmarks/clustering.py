@@ -23,7 +23,7 @@ from hmmvc_core.arhmm.settings import STATES, VoiceSettings
 from hmmvc_core.arhmm.streams import PRIOR_FRAMES, output_stream
 from hmmvc_core.arhmm.trees import Tree, leaves_of, mdl_threshold
 from hmmvc_core.arhmm.tying import MIN_LEAF_FRAMES
-from hmmvc_core.corpus.names import find_audio
+from hmmvc_core.corpus.finding import find_audio
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.hts import parse_label
 from hmmvc_core.labels.questions import parse_questions

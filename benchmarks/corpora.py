@@ -16,6 +16,7 @@ from hmmvc_core.speech.features import Analysis, Features
 
 SCRATCH = ROOT / "results" / "bench"
 RATE = 16_000
+RECOGNISER = "facebook/wav2vec2-base-960h"  # Unlike Whisper, it does not guess from the context.
 
 
 def fresh(name: str) -> Path:
@@ -54,17 +55,17 @@ class Data:
     def from_transcripts(self) -> list[object]:
         return ["voice", self.speakers[0], "--transcripts", self / "arctic/txt.done.data"]
 
-    def copies(self, count: int, rate: int = RATE) -> list[Path]:
+    def copies(self, count: int) -> list[Path]:
         """Two folders of `count` pairs; each round through the corpus plays at another speed."""
-        folders = [SCRATCH / f"copies-{count}-{rate}" / speaker.name for speaker in self.speakers]
+        folders = [SCRATCH / f"copies-{count}" / speaker.name for speaker in self.speakers]
         for speaker, folder in zip(self.speakers, folders, strict=True):
             originals = sorted(speaker.iterdir())
             folder.mkdir(parents=True, exist_ok=True)
             for index in range(len(list(folder.iterdir())), count):
                 turn, original = divmod(index, len(originals))
                 wave, _ = soundfile.read(originals[original])
-                wave = soxr.resample(wave, RATE, rate * (1 + 0.004 * turn * (-1) ** turn))
-                soundfile.write(folder / f"{index:05}.flac", 0.8 * wave, rate)
+                wave = soxr.resample(wave, RATE, RATE * (1 + 0.004 * turn * (-1) ** turn))
+                soundfile.write(folder / f"{index:05}.flac", 0.8 * wave, RATE)
         return folders
 
     def joined(self, speaker: Path, count: int, path: Path) -> float:

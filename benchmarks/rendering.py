@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from corpora import RECOGNISER
 from scipy.signal import butter, sosfiltfilt
 
 from hmmvc_core.arrays import Floats
@@ -19,7 +20,7 @@ from hmmvc_core.conversion.recording import convert_recording
 from hmmvc_core.conversion.regression import Ridge
 from hmmvc_core.conversion.renderer import Original
 from hmmvc_core.conversion.rendering import Rendering
-from hmmvc_core.corpus.names import find_audio
+from hmmvc_core.corpus.finding import find_audio
 from hmmvc_core.evaluation import judges
 from hmmvc_core.evaluation.distortion import compare_audio, summarise
 from hmmvc_core.labels.transcripts import parse_transcripts
@@ -28,7 +29,6 @@ from hmmvc_core.speech.features import Analysis, Features
 from hmmvc_core.storage.models import load_model
 from hmmvc_core.workers import pin_blas
 
-RECOGNISER = "facebook/wav2vec2-base-960h"  # Quick, and less forgiving than Whisper.
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 

@@ -12,11 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from corpora import RATE, SCRATCH, Data, fresh
+from corpora import RATE, RECOGNISER, SCRATCH, Data, fresh
 from measuring import HMMVC, measure, publish
 from quality import cells, headings, metrics
-
-from hmmvc_core.mapping.methods import DEFAULT_ENCODER
 
 _RUNS = SCRATCH / "unpaired"
 _DISTORTIONS = {"mcd_db": ("On features, dB", ".2f"), "audio_mcd_db": ("On audio, dB", ".2f")}
@@ -64,7 +62,7 @@ def distortions(data: Data) -> None:
 
 def judged(data: Data) -> None:
     bdl = data.speakers[1]
-    words = ["--transcripts", data / "arctic/txt.done.data", "--recogniser", DEFAULT_ENCODER]
+    words = ["--transcripts", data / "arctic/txt.done.data", "--recogniser", RECOGNISER]
     voice = folder_of("voice", sorted(bdl.iterdir())[:50])
     cases = {
         "150 pairs, converting slt": (_RUNS / "paired/converted", words),

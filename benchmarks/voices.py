@@ -10,14 +10,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
-from corpora import SCRATCH, Data, fresh
+from corpora import RECOGNISER, SCRATCH, Data, fresh
 from measuring import HMMVC, ROOT, measure, publish
 from quality import cells, headings, metrics
 
 from hmmvc_core.corpus.inputs import read_transcripts
 from hmmvc_core.synthesis.settings import GENERATIONS
 
-RECOGNISER = "facebook/wav2vec2-base-960h"
 DEMO_TEXTS = ROOT / "demo/corpus/transcripts.tsv"
 FESTIVAL = "/usr/bin/text2wave", "-eval", "(voice_cmu_us_slt_arctic_hts)"
 TRAINED_FOR_DEVELOPMENT = 463

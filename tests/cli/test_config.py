@@ -5,7 +5,8 @@ import jsonschema
 import pytest
 from product import hmmvc, refusal
 
-from hmmvc_core.config.reading import checked, read_config
+from hmmvc_core.config.checking import checked
+from hmmvc_core.config.reading import read_config
 from hmmvc_core.corpus.shared_names import SharedNames
 from hmmvc_core.errors import InputError
 from hmmvc_core.pretrained import folder_version

@@ -35,7 +35,7 @@ def test_a_rerun_with_nothing_to_do_loads_no_library_for_work(train):
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "pydantic" in loaded
     assert "Nothing to do" in result.stderr
-    assert not loaded & {"av", "dask", "numba", "pysptk", "scipy", "snakemake", "torch"}
+    assert not loaded & {"av", "dask", "numba", "pyworld", "scipy", "snakemake", "torch"}
 
 
 def test_touching_files_reruns_nothing(corpus, tmp_path):

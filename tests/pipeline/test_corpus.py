@@ -1,6 +1,9 @@
 import pytest
 
-from hmmvc_core.corpus.names import find_audio, match_stems, match_texts, passed_over, remark, split
+from hmmvc_core.corpus.finding import find_audio, passed_over
+from hmmvc_core.corpus.matching import match_stems, match_texts
+from hmmvc_core.corpus.names import remark
+from hmmvc_core.corpus.splitting import split
 from hmmvc_core.errors import InputError
 
 

@@ -13,6 +13,7 @@ from product import DEMO
 
 from hmmvc_core.errors import InputError
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES, as_audio, read_audio
+from hmmvc_core.speech.decoding import Decoder
 from hmmvc_core.speech.wav import OUTPUT_SUFFIXES, write_audio
 
 WAVE, RATE = soundfile.read(DEMO / "ljspeech" / "demo_060.flac", dtype="float32")
@@ -192,6 +193,15 @@ def test_floats_far_past_full_scale_are_turned_down():
 def test_the_limit_holds_whether_or_not_the_length_is_stated(into):
     with pytest.raises(InputError, match="longer than the limit"):
         read(encoded(".flac", into=into), max_seconds=1)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_the_limit_is_found_without_decoding_and_refuses_nothing_shorter(suffix, monkeypatch):
+    content = encoded(suffix)
+    assert len(read(content, max_seconds=SECONDS + 0.25)) >= len(WAVE)
+    monkeypatch.delattr(Decoder, "_decoded")
+    with pytest.raises(InputError, match="longer than the limit"):
+        read(content, max_seconds=1)
 
 
 def test_a_playlist_is_not_followed(tmp_path, monkeypatch):

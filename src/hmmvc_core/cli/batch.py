@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import click
 
-from hmmvc_core.corpus.names import by_stem, nothing_in, passed_over, walk
+from hmmvc_core.corpus.finding import by_stem, nothing_in, passed_over, walk
 from hmmvc_core.errors import InputError, explain, raise_all
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES
 from hmmvc_core.speech.wav import OUTPUT_SUFFIXES

@@ -114,6 +114,6 @@ def clean(folder: Path) -> None:
 
 def _run_section(command: Any, output: Path, cores: int | None, **given: Any) -> None:
     from hmmvc_core.cli.launch import launch
-    from hmmvc_core.config.reading import checked
+    from hmmvc_core.config.checking import checked
 
     launch(checked(command.config(given), base=Path(), name="options"), output, cores, ())

@@ -12,8 +12,10 @@ from platformdirs import user_cache_path
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.cli.batch import attempt_all
+from hmmvc_core.corpus.finding import find_audio, stem_of
 from hmmvc_core.corpus.inputs import read_transcripts
-from hmmvc_core.corpus.names import find_audio, listed, match_stems, match_texts, stem_of
+from hmmvc_core.corpus.matching import match_stems, match_texts
+from hmmvc_core.corpus.names import listed
 from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.evaluation import judges
 from hmmvc_core.evaluation.distortion import Scores, compare, summarise

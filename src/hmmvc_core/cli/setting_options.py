@@ -37,7 +37,7 @@ class SectionCommand(click.Command):
     @cached_property
     def _options(self) -> list[tuple[str, click.Option]]:
         """Each option, with the section that it goes to. Built late, so that help is quick."""
-        from hmmvc_core.config.reading import section_in
+        from hmmvc_core.config.checking import section_in
         from hmmvc_core.config.settings import Config
 
         own = [*_IN_FILES_ONLY, "source", "target", "audio", "conversion", "voice", "analysis"]
@@ -54,8 +54,7 @@ class SectionCommand(click.Command):
 
 
 def _option(name: str, field: Any) -> click.Option:
-    from hmmvc_core.config.fields import param_of
-    from hmmvc_core.config.template import choices
+    from hmmvc_core.config.fields import choices, param_of
 
     flag, default = "--" + name.replace("_", "-"), field.default
     is_list = isinstance(default, list) or bool(param_of(field))

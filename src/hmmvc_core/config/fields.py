@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 from pydantic import model_validator as validator
@@ -48,6 +48,12 @@ def setting(default: Any, text: str, *, param: str = "", example: Any = None) ->
 def param_of(field: FieldInfo) -> str:
     """The `params` entry of a setting that can be swept; empty for any other."""
     return (field.json_schema_extra or {}).get("param", "")  # type: ignore[union-attr,return-value]
+
+
+def choices(annotation: Any) -> list[str]:
+    """The words that a setting may be, if it is a choice."""
+    nested = ([part] if isinstance(part, str) else choices(part) for part in get_args(annotation))
+    return [word for words in nested for word in words]
 
 
 class Section(BaseModel):

@@ -1,12 +1,13 @@
 """The config that `hmmvc init` writes, in which every setting is explained."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 from pydantic.fields import FieldInfo
 
-from hmmvc_core.config.fields import Section
-from hmmvc_core.config.reading import as_yaml, section_in
+from hmmvc_core.config.checking import section_in
+from hmmvc_core.config.fields import Section, choices
+from hmmvc_core.config.reading import as_yaml
 from hmmvc_core.config.settings import Config
 
 SCHEMA_FILE = "config.schema.json"
@@ -36,12 +37,6 @@ def schema() -> dict[str, Any]:
         return {"anyOf": [node["items"], node]} if node.get("type") == "array" else node
 
     return lenient(Config.model_json_schema())
-
-
-def choices(annotation: Any) -> list[str]:
-    """The words that a setting may be, if it is a choice."""
-    nested = ([part] if isinstance(part, str) else choices(part) for part in get_args(annotation))
-    return [word for words in nested for word in words]
 
 
 def _lines(section: type[Section], parent: str) -> Iterator[str]:

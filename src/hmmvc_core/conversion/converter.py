@@ -9,13 +9,14 @@ from hmmvc_core.arrays import Floats, check_shapes
 from hmmvc_core.conversion.renderer import Original
 from hmmvc_core.conversion.renderers import Renderers
 from hmmvc_core.conversion.rendering import Rendering
-from hmmvc_core.conversion.speaker import Speaker, frames_at
+from hmmvc_core.conversion.speaker import Speaker
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.base import Mapping, Pair, Training
 from hmmvc_core.mapping.methods import find_method
 from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.speech.bandwidth import EnvelopePrior
 from hmmvc_core.speech.features import Analysis, Features
+from hmmvc_core.speech.tempo import frames_at
 
 # The parts beside the mapping have few parameters, so a sample of the training data serves.
 _NATURAL_FRAMES = 200_000

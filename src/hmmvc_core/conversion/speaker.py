@@ -15,6 +15,7 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.base import Pair, Training
 from hmmvc_core.mapping.sampling import subsample, subsample_utterances
 from hmmvc_core.speech.features import Features
+from hmmvc_core.speech.tempo import with_length
 
 # These parts have few parameters, so a sample of the training data serves.
 _PITCH_FRAMES = 60_000
@@ -82,22 +83,4 @@ class Speaker:
                 "this converter does not know the target's tempo, which it learns from sentences "
                 "that both speakers read. Convert without the target's tempo, or train on pairs."
             )
-        n_frames = int(np.ceil(len(source) * self.duration_ratio))
-        return frames_at(utterance, np.linspace(0, len(source) - 1, n_frames))
-
-
-def frames_at(utterance: Features, positions: Floats) -> Features:
-    """Read an utterance at fractional frames. Pitch and voicing come from the nearest one."""
-    nearest, before = np.rint(positions).astype(int), positions.astype(int)
-    share = (positions - before)[:, None]
-
-    def between(frames: Floats) -> Floats:
-        return (1 - share) * frames[before] + share * frames.take(before + 1, axis=0, mode="clip")
-
-    return replace(
-        utterance,
-        f0=utterance.f0[nearest],
-        aperiodicity=utterance.aperiodicity[nearest],
-        mcep=between(utterance.mcep),
-        power_db=between(utterance.power_db[:, None])[:, 0],
-    )
+        return with_length(utterance, int(np.ceil(len(source) * self.duration_ratio)))

@@ -7,10 +7,12 @@ from typing import TypeVar
 
 from hmmvc_core.config.settings import Config
 from hmmvc_core.config.split import SplitSettings
-from hmmvc_core.corpus import names
+from hmmvc_core.corpus import splitting
 from hmmvc_core.corpus.feature_files import FeatureFormat
+from hmmvc_core.corpus.finding import by_stem, nothing_in, passed_over, walk
 from hmmvc_core.corpus.input_file import Files
-from hmmvc_core.corpus.names import only
+from hmmvc_core.corpus.matching import match_stems, match_texts
+from hmmvc_core.corpus.names import listed, only, remark
 from hmmvc_core.corpus.survey import Survey
 from hmmvc_core.corpus.text_files import TextFiles, find_text_files
 from hmmvc_core.corpus.twins import twins
@@ -52,13 +54,13 @@ class Inputs:
 
     def find(self, folder: str, *kinds: Collection[str]) -> dict[str, Path]:
         """By stem, a folder's files with the first kind of suffix that it has any of."""
-        walks = (names.walk(Path(folder), suffixes) for suffixes in kinds)
+        walks = (walk(Path(folder), suffixes) for suffixes in kinds)
         paths = self.attempt(lambda: next(filter(None, walks), []))
         if paths == []:
-            self.problems.append(names.nothing_in(Path(folder), kinds[0]))
+            self.problems.append(nothing_in(Path(folder), kinds[0]))
         if paths and paths[0].suffix.lower() in AUDIO_SUFFIXES:
-            self._passed_over += names.passed_over(Path(folder))
-        found, problems = names.by_stem(paths or [], Path(folder))
+            self._passed_over += passed_over(Path(folder))
+        found, problems = by_stem(paths or [], Path(folder))
         self.problems += problems
         return found
 
@@ -92,7 +94,7 @@ class Inputs:
         }
         if "test_list" in lists and section.test is not None:
             raise InputError("test and test_list are both given. Keep one of the two.")
-        pool, test = names.split(stems, test=section.test, **lists)
+        pool, test = splitting.split(stems, test=section.test, **lists)
         most = max(size or len(pool) for size in sizes)
         if most > len(pool):
             raise InputError(
@@ -123,11 +125,11 @@ class Inputs:
         copies = sorted({stem for side in sides for stem in twins(*side)})
         if len(copies) == len(split.train):
             raise InputError(
-                f"{names.listed(copies)}: all are copies of test recordings. Train on others."
+                f"{listed(copies)}: all are copies of test recordings. Train on others."
             )
         if copies:
             remarks.append(
-                names.remark("Left out of training, as copies or takes of test recordings", copies)
+                remark("Left out of training, as copies or takes of test recordings", copies)
             )
         return Split([stem for stem in split.train if stem not in copies], split.test)
 
@@ -135,21 +137,21 @@ class Inputs:
         self, texts: Mapping[str, str], stems: Sequence[str], test: Sequence[str]
     ) -> dict[str, str]:
         """The test set's texts, all of which a recogniser needs."""
-        partners = only(names.match_texts(stems, texts), test)
+        partners = only(match_texts(stems, texts), test)
         missing = [stem for stem in test if stem not in partners]
         if missing and (self.config.recogniser or (self.config.judges and texts)):
             self.problems.append(
-                f"recogniser: there is no transcript of {names.listed(missing)}. Give "
+                f"recogniser: there is no transcript of {listed(missing)}. Give "
                 "`transcripts` for every test utterance."
             )
         return {stem: texts[partner] for stem, partner in partners.items()}
 
     def _listed_stems(self, path: Path, stems: Mapping[str, list[str]]) -> list[str]:
         given = parse_stems(read_text(path), str(path))
-        found = names.match_stems(given, stems)
+        found = match_stems(given, stems)
         if unknown := [name for name in given if name not in found]:
             raise InputError(
-                f"{path}: it names {names.listed(unknown)}, which the corpus lacks or has no "
+                f"{path}: it names {listed(unknown)}, which the corpus lacks or has no "
                 "partner for. Correct the list."
             )
         return list(dict.fromkeys(stem for name in given for stem in stems[found[name]]))
@@ -165,6 +167,4 @@ def read_transcripts(path: str | None) -> Mapping[str, str]:
 def unpartnered(folder: str, stems: Iterable[str], partnered: Iterable[str]) -> list[str]:
     """A remark on a folder's files that have no partner, if there are any."""
     alone = sorted(set(stems) - set(partnered))
-    return [names.remark(f"Left out of {Path(folder).name}, without a partner", alone)] * bool(
-        alone
-    )
+    return [remark(f"Left out of {Path(folder).name}, without a partner", alone)] * bool(alone)

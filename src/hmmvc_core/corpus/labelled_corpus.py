@@ -8,11 +8,13 @@ from typing import Any
 
 from hmmvc_core.config.voice import Synthesis
 from hmmvc_core.corpus.base_voice import BaseVoice, survey_base
+from hmmvc_core.corpus.finding import stem_of
 from hmmvc_core.corpus.input_file import Files
 from hmmvc_core.corpus.inputs import Inputs, Split, read_transcripts, unpartnered
 from hmmvc_core.corpus.label_files import LABEL_SUFFIXES, QUESTIONS, read_labels
 from hmmvc_core.corpus.long_recordings import cut_recordings
-from hmmvc_core.corpus.names import listed, match_texts, only, stem_of
+from hmmvc_core.corpus.matching import match_texts
+from hmmvc_core.corpus.names import listed, only
 from hmmvc_core.corpus.text_files import TextFiles, is_textgrid, read_lexicon
 from hmmvc_core.errors import InputError
 from hmmvc_core.files import read_text
@@ -23,12 +25,12 @@ from hmmvc_core.labels.questions import check_questions, parse_questions
 from hmmvc_core.segmentation.pieces import CutUtterance
 from hmmvc_core.segmentation.segments import LONGEST_S
 from hmmvc_core.speech.audio import AUDIO_SUFFIXES, MAX_SECONDS
+from hmmvc_core.synthesis.settings import LEAST_MINUTES
 
 _CONTEXTS_TO_TRY = 2000
 # A text of up to so many bytes is one utterance, however long its pauses are. Bytes track speech
 # better than characters do: a Chinese one has three, and is a syllable.
 _SHORT_TEXT = 100
-_ENOUGH_MINUTES = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +55,7 @@ def survey_speaker(inputs: Inputs, section: Synthesis) -> LabelledCorpus | None:
     corpus = (_labelled if section.labels else _transcribed)(inputs, section, paths, base)
     if corpus and not base:
         training = only(corpus.recordings, corpus.split.train).values()
-        if (minutes := sum(file.seconds for file in training) / 60) < _ENOUGH_MINUTES:
+        if (minutes := sum(file.seconds for file in training) / 60) < LEAST_MINUTES:
             corpus.remarks.append(
                 f"{minutes:.1f} minutes of speech are too few for a clear voice. Record at least "
                 "15, or adapt a voice that was built from more, with --adapt MODEL."

@@ -10,18 +10,13 @@ from pathlib import Path
 from hmmvc_core.config.fields import Point
 from hmmvc_core.config.settings import Conversion, Speakers
 from hmmvc_core.corpus.feature_files import FEATURE_SUFFIXES, FeatureFormat
+from hmmvc_core.corpus.finding import stem_of
 from hmmvc_core.corpus.input_file import Files, InputFile
 from hmmvc_core.corpus.inputs import Inputs, Split, read_transcripts
-from hmmvc_core.corpus.names import (
-    MAX_DEFAULT_TEST,
-    distinct,
-    listed,
-    match_stems,
-    only,
-    remark,
-    stem_of,
-)
+from hmmvc_core.corpus.matching import match_stems
+from hmmvc_core.corpus.names import distinct, listed, only, remark
 from hmmvc_core.corpus.shared_names import named_folder
+from hmmvc_core.corpus.splitting import MAX_DEFAULT_TEST
 from hmmvc_core.corpus.utterances import in_utterances, is_long
 from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.methods import find_method

@@ -1,5 +1,6 @@
 """Naming the inputs in files that people share, where a whole path would show their folders."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,8 +21,9 @@ class SharedNames:
 
     def of(self, path: str) -> str:
         """The name of a path in the config, or of a file below one."""
-        place = next(p for p in (Path(path), *Path(path).parents) if str(p) in self._names)
-        return (self._names[str(place)] / Path(path).relative_to(place)).as_posix()
+        above = (p for p in self._names if (path + os.sep).startswith(p.rstrip(os.sep) + os.sep))
+        place = max(above, key=len)
+        return (self._names[place] + path.removeprefix(place)).replace(os.sep, "/")
 
     def shortened(self, value: Any) -> Any:
         """A part of the config, with names in place of its paths."""

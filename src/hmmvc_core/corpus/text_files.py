@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from hmmvc_core.corpus.names import by_stem, walk
+from hmmvc_core.corpus.finding import by_stem, walk
 from hmmvc_core.errors import InputError, raise_all
 from hmmvc_core.files import read_text
 from hmmvc_core.labels.lexicon import parse_lexicon

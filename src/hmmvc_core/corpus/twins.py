@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmvc_core.arrays import Floats
 from hmmvc_core.corpus.input_file import Files, InputFile
-from hmmvc_core.corpus.names import without_take
+from hmmvc_core.corpus.matching import without_take
 
 _POINTS = 96
 _SAME_SECONDS = 0.1  # Lossy codecs pad a recording by up to this much.

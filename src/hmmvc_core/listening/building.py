@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hmmvc_core.corpus.names import find_audio
+from hmmvc_core.corpus.finding import find_audio
 from hmmvc_core.errors import InputError
 from hmmvc_core.hashes import digest, file_digest
 from hmmvc_core.listening.design import KEY_FILE, QUESTIONS, Key, choose_sentences, latin_square

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hmmvc_core.corpus.names import find_audio, listed, match_stems
+from hmmvc_core.corpus.finding import find_audio
+from hmmvc_core.corpus.matching import match_stems
+from hmmvc_core.corpus.names import listed
 from hmmvc_core.errors import InputError
 from hmmvc_core.files import read_text
 

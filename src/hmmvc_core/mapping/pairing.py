@@ -19,7 +19,7 @@ from hmmvc_core.errors import InputError
 from hmmvc_core.mapping.base import Pair, Training
 from hmmvc_core.mapping.context import averaged
 from hmmvc_core.mapping.lse import LeastSquares
-from hmmvc_core.mapping.sampling import subsample
+from hmmvc_core.mapping.sampling import evenly_spaced
 from hmmvc_core.parallel import Mapper, serial
 from hmmvc_core.speech.features import Features
 
@@ -28,13 +28,12 @@ AUDIBLE_DB = -30.0  # Below the scoring threshold, so that weak consonants are l
 _GUIDE_STATES = 8
 _GUIDE_ITERATIONS = 4
 _GUIDE_FRAMES = 50_000
-_GUIDE_STRIDE = 2  # Paths that only train a guide match every such frame.
 
 # Of the cost forwards over the cost backwards: about 0.7 for one sentence, and 1 for two.
 _SURELY_SAME, _DIFFERENT = 0.78, 0.87
 _NOISE_ALLOWANCE = (-22.0, -6.0), (0.0, 0.11)  # Noise this loud raises the ratio by this much.
 _UNUSUAL = 0.2  # Above the median: where most pairs match closely, less is evidence enough.
-_CHECKED_FRAMES = 6000  # Half a minute.
+_CHECKED_STEPS = 6000  # Of a path: half a minute at most.
 _CHECKED_CEPSTRA = 12  # The higher ones tell speakers apart more than sounds.
 _POOLED_FRAMES = 4
 _FEWEST_FRAMES = 120  # A single word may well sound the same backwards.
@@ -42,6 +41,8 @@ _LEAST_STRUCTURE = 1.2
 _FEWEST_SURE = 0.1  # As a share. With fewer, and most pairs wrong, the rest passed by chance.
 _LEAST_POWER_RANGE_DB = 4.0
 _POWER_WINDOW = 0, 21  # Averaged over this, the power of steady noise hardly varies.
+
+_Utterances = tuple[Features, Features]  # The source's and the target's.
 
 
 class NotParallelError(InputError):
@@ -81,38 +82,28 @@ def align(
     Raises:
         NotParallelError: If all pairs, or nearly all, are different sentences.
     """
-
-    def matching(guide: LeastSquares | None, number: int) -> list[Pair]:
-        stride = 1 if number == passes else _GUIDE_STRIDE
-        utterances = list(zip(sources, targets, strict=True))
-        paths = mapper(partial(_path, guide, approximate, stride=stride), utterances)
-        return list(map(Pair, sources, targets, paths))
-
+    utterances = list(zip(sources, targets, strict=True))
     # Numba loads under a lock, at which every worker but one would hold its core and wait.
     warping_path(sources[0].cepstra[:1], targets[0].cepstra[:1])
-    pairs = matching(None, 1)
-    ratios = np.array(mapper(partial(_cost_ratio, None), pairs))
+    ratios = np.array(mapper(partial(_cost_ratio, None), utterances))
     trusted = ratios <= max(_SURELY_SAME, np.quantile(ratios, 0.25))
-    guide = _guide(list(compress(pairs, trusted)), None, mapper)
+    guide = _guide(list(compress(utterances, trusted)), None, approximate, mapper)
     # Doubtful pairs get a second hearing, through a mapping that cannot have learned them.
-    ratios[~trusted] = mapper(partial(_cost_ratio, guide), list(compress(pairs, ~trusted)))
+    ratios[~trusted] = mapper(partial(_cost_ratio, guide), list(compress(utterances, ~trusted)))
     matched = ratios < _limit(ratios)
     if np.mean(matched) < 0.5 and np.mean(ratios <= _SURELY_SAME) < _FEWEST_SURE:
         raise NotParallelError(
-            f"in {np.sum(~matched)} of the {len(pairs)} training pairs, the two recordings are "
+            f"in {np.sum(~matched)} of the {len(ratios)} training pairs, the two recordings are "
             "evidently different sentences. Check that recordings which are paired hold the same "
             "words, or train on them as unpaired."
         )
-    for done in range(1, passes):
-        if done > 1:
-            guide = _guide(list(compress(pairs, matched)), guide, mapper)
-        pairs = matching(guide, done + 1)
-    return PairAlignment(paths=tuple(pair.path for pair in pairs), matched=matched)
+    for _ in range(2, passes):
+        guide = _guide(list(compress(utterances, matched)), guide, approximate, mapper)
+    paths = mapper(partial(_path, guide if passes > 1 else None, approximate), utterances)
+    return PairAlignment(paths=tuple(paths), matched=matched)
 
 
-def mismatches(
-    pairs: Sequence[tuple[Features, Features]], mapper: Mapper = serial
-) -> list[Mismatch | None]:
+def mismatches(pairs: Sequence[_Utterances], mapper: Mapper = serial) -> list[Mismatch | None]:
     """Say of each (speech, target) pair why it must not be scored, or None if it may be.
 
     The speech may be converted or not. Give the source where it is known, since a conversion with
@@ -120,7 +111,7 @@ def mismatches(
     """
     if not pairs:
         return []
-    ratios = np.array(mapper(_plain_ratio, pairs))
+    ratios = np.array(mapper(partial(_cost_ratio, None), pairs))
     # Where most pairs are wrong, a doubtful one has probably passed by chance.
     limit = _SURELY_SAME if np.sum(ratios > _DIFFERENT) > len(pairs) / 2 else _limit(ratios)
     return [
@@ -132,14 +123,6 @@ def mismatches(
 def _limit(ratios: Floats) -> float:
     """The ratio above which one of these pairs is two sentences."""
     return float(np.clip(np.median(ratios) + _UNUSUAL, _SURELY_SAME, _DIFFERENT))
-
-
-def _plain_ratio(utterances: tuple[Features, Features]) -> float:
-    """`_cost_ratio` of two utterances that have not been aligned."""
-    lengths = np.array([[len(utterance) for utterance in utterances]])
-    # The path only tells where the checked part ends, and short utterances are checked whole.
-    path = _path(None, False, utterances) if lengths.max() > _CHECKED_FRAMES else lengths - 1
-    return _cost_ratio(None, Pair(*utterances, path))
 
 
 def _silence(speech: Features, target: Features) -> Mismatch | None:
@@ -158,24 +141,31 @@ def _is_silent(utterance: Features) -> bool:
     return bool(np.ptp(np.quantile(power_db, [0.1, 0.99])) < _LEAST_POWER_RANGE_DB)
 
 
-def _cost_ratio(guide: LeastSquares | None, pair: Pair) -> float:
+def _cost_ratio(guide: LeastSquares | None, utterances: _Utterances) -> float:
     """The cost of aligning a pair over that of aligning it backwards, less what noise explains.
 
     It is 0 for recordings that are too short or too featureless to tell.
     """
-    source_end, target_end = (
-        pair.path[pair.path.max(axis=1) - pair.path[0].max() < _CHECKED_FRAMES][-1] + 1
-    )
-    converted = guide.convert(pair.source) if guide else pair.source.cepstra
-    noise_db = max(float(np.quantile(u.power_db, 0.1)) for u in (pair.source, pair.target))
-    x = _outline(converted[:source_end], pair.source.power_db[:source_end], noise_db)
-    y = _outline(pair.target.cepstra[:target_end], pair.target.power_db[:target_end], noise_db)
+    (source, target), (source_end, target_end) = utterances, _checked_lengths(utterances)
+    converted = guide.convert(source) if guide else source.cepstra
+    noise_db = max(float(np.quantile(u.power_db, 0.1)) for u in utterances)
+    x = _outline(converted[:source_end], source.power_db[:source_end], noise_db)
+    y = _outline(target.cepstra[:target_end], target.power_db[:target_end], noise_db)
     if max(len(x), len(y)) * _POOLED_FRAMES < _FEWEST_FRAMES:
         return 0.0
     if not (_has_structure(x) or _has_structure(y)):
         return 0.0
     forwards, backwards = (path_distances(x, z, warping_path(x, z)).sum() for z in (y, y[::-1]))
     return float(forwards / max(backwards, 1e-12) - np.interp(noise_db, *_NOISE_ALLOWANCE))
+
+
+def _checked_lengths(utterances: _Utterances) -> Sequence[int]:
+    """How many frames of each to compare: all, or those up to one place in long recordings."""
+    lengths = [len(utterance) for utterance in utterances]
+    if max(lengths) <= _CHECKED_STEPS:
+        return lengths
+    path = _path(None, False, utterances, stride=_POOLED_FRAMES)
+    return (path[: _CHECKED_STEPS // _POOLED_FRAMES][-1] + 1).tolist()
 
 
 def _outline(cepstra: Floats, power_db: Floats, noise_db: float) -> Floats:
@@ -194,11 +184,21 @@ def _has_structure(frames: Floats) -> bool:
     return bool(2 * np.sum((frames - frames.mean(axis=0)) ** 2) > _LEAST_STRUCTURE * steps)
 
 
-def _guide(pairs: Sequence[Pair], earlier: LeastSquares | None, mapper: Mapper) -> LeastSquares:
-    """A small mapping. A strong one would only learn the mistakes of the paths, and repeat them."""
+def _guide(
+    utterances: Sequence[_Utterances],
+    earlier: LeastSquares | None,
+    approximate: bool,
+    mapper: Mapper,
+) -> LeastSquares:
+    """Align a sample of the pairs through the `earlier` guide, and fit a small mapping to it.
+
+    A strong one would only learn the mistakes of the paths, and repeat them.
+    """
+    sample = evenly_spaced(utterances, _GUIDE_FRAMES / sum(len(source) for source, _ in utterances))
+    paths = mapper(partial(_path, earlier, approximate), sample)
     return LeastSquares.fit(
         Training(
-            pairs=subsample(pairs, _GUIDE_FRAMES),
+            pairs=[Pair(*pair, path) for pair, path in zip(sample, paths, strict=True)],
             states=_GUIDE_STATES,
             iterations=_GUIDE_ITERATIONS,
             hmm=earlier.hmm if earlier else None,
@@ -208,10 +208,7 @@ def _guide(pairs: Sequence[Pair], earlier: LeastSquares | None, mapper: Mapper) 
 
 
 def _path(
-    guide: LeastSquares | None,
-    approximate: bool,
-    utterances: tuple[Features, Features],
-    stride: int = 1,
+    guide: LeastSquares | None, approximate: bool, utterances: _Utterances, stride: int = 1
 ) -> Ints:
     source, target = utterances
     source_frames, target_frames = (

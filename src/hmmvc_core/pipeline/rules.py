@@ -14,7 +14,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
 from snakemake.logging import logger
 
-from hmmvc_core.config.reading import checked
+from hmmvc_core.config.checking import checked
 from hmmvc_core.errors import InputError, explain
 from hmmvc_core.pipeline.experiment import Experiment, locked
 from hmmvc_core.pipeline.running import load_script, running

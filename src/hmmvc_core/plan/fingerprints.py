@@ -22,7 +22,7 @@ class Fingerprints:
     def __init__(self, scripts: Path, manifest: Manifest) -> None:
         self._scripts, self._manifest = scripts, manifest
         self._known: dict[tuple[str | Path, ...], str] = {}
-        self._source_of = cache(_source_of)
+        self._source_of, self._read = cache(_source_of), cache(self._hashes_and_imports)
 
     def of_rule(self, rule: str, *modules: str | Path) -> str:
         """A hash of a rule's script, of more modules or files, and of all that they import."""
@@ -34,18 +34,23 @@ class Fingerprints:
         return self._known[modules]
 
     def _closure(self, waiting: list[str | Path]) -> str:
-        seen, hashes = set(), set()
+        seen, hashes = set(), set[str]()
         while waiting:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
                 if source := name if isinstance(name, Path) else self._source_of(name):
-                    code, imported = self._manifest.remembered(source, "code", summary)
-                    pages = source.parent.glob("templates/[!.]*")
-                    hashes |= {code, *(self._manifest.sha256(page) for page in pages)}
-                    is_ours = source.is_relative_to(PACKAGE) or source.parent == self._scripts
-                    waiting += imported if is_ours else [_resolved(n, source) for n in imported]
+                    own, imported = self._read(source)
+                    hashes |= own
+                    waiting += imported
         libraries = LIBRARIES.keys() & {str(name).partition(".")[0] for name in seen}
         return digest(sorted(hashes), [versions().get(LIBRARIES[n]) for n in sorted(libraries)])
+
+    def _hashes_and_imports(self, source: Path) -> tuple[set[str], list[str | Path]]:
+        """The hashes of a file and of the templates beside it, and what it imports."""
+        code, imported = self._manifest.remembered(source, "code", summary)
+        hashes = {code, *map(self._manifest.sha256, source.parent.glob("templates/[!.]*"))}
+        is_ours = source.is_relative_to(PACKAGE) or source.parent == self._scripts
+        return hashes, imported if is_ours else [_resolved(name, source) for name in imported]
 
 
 def summary(source: Path) -> tuple[str, list[str]]:

@@ -12,6 +12,7 @@ from hmmvc_core.report.contents import Contents
 from hmmvc_core.report.formats import joined, one_line
 from hmmvc_core.report.metrics import Metric
 from hmmvc_core.report.study import Study
+from hmmvc_core.synthesis.settings import LEAST_MINUTES
 
 # Shares of the unconverted source's distortion that conversion removes.
 _NO_GAIN, _SMALL_GAIN = 0.05, 0.15
@@ -26,7 +27,7 @@ _LESS_NATURAL, _UNNATURAL = 0.2, 1.0
 _POOR_RENDERING = 2.5  # Predicted naturalness.
 _MUFFLED, _HARSH = 0.6, 1.6
 _OFF_PITCH_SEMITONES, _OFF_PITCH_CENTS = 3, 600  # Of the level, and of each moment.
-_LITTLE_SPEECH_S, _LITTLE_FOR_A_VOICE_S, _TOO_LITTLE_FOR_A_VOICE_S = 90, 600, 240
+_LITTLE_SPEECH_S, _LITTLE_FOR_A_VOICE_S = 90, 600
 
 
 class Grade(IntEnum):
@@ -142,7 +143,7 @@ def _unclear_voice(study: Study, contents: Contents) -> Iterator[_Observation]:
     """A voice that has heard too little mumbles, and mumbling has a low distortion."""
     if not contents.is_voice or contents.is_adapted or metrics.WORD_ERRORS in study.leader.grids:
         return
-    if _train_seconds(contents) < _TOO_LITTLE_FOR_A_VOICE_S:
+    if _train_seconds(contents) < 60 * LEAST_MINUTES:
         yield _Observation(
             Grade.POOR,
             "A voice from so little speech is hard to understand, even if its distortion is low.",

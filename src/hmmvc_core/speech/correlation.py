@@ -66,7 +66,8 @@ def track(wave: Floats, rate: int) -> Floats:
     low, high = np.quantile(np.log2(sure), [0.25, 0.75]) + _RANGE_OCTAVES
     outside = np.abs(octaves - octaves.clip(low, high)).clip(max=_FARTHEST_OCTAVES)
     doubt = np.maximum(1 - heights, 0)
-    return _best_path(octaves, strength - _PER_OCTAVE_OUTSIDE * outside * doubt**2)
+    strength -= _PER_OCTAVE_OUTSIDE * outside * doubt**2
+    return _best_path(octaves, strength)
 
 
 def _low_band(wave: Floats, rate: int, n_frames: int) -> Floats:

@@ -5,7 +5,8 @@ FFmpeg is made for playing, so it passes over much damage in silence. Hence the 
 
 import os
 from collections.abc import Iterator
-from itertools import chain, groupby, islice
+from contextlib import contextmanager
+from itertools import accumulate, chain, groupby, islice
 from typing import BinaryIO
 
 import av
@@ -56,21 +57,32 @@ class Decoder:
                     raise self._refusal("it holds NaN or infinite samples. Export it again.")
                 yield block.reshape(-1, self.channels)
 
-    def _frames(self) -> Iterator[av.AudioFrame]:
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[InputContainer, av.AudioStream]]:
         self._file.seek(0)
         # Without protocols, a playlist cannot make FFmpeg open other files or addresses.
         options = {"protocol_whitelist": "none"}
         try:
             with av.open(self._file, "r", options=options, metadata_errors="ignore") as container:
-                yield from self._decoded(container)
+                if not (tracks := container.streams.audio):
+                    raise self._refusal("it has no sound track. Replace or remove it.")
+                # The one that a player starts with. FFmpeg's "best" may be a commentary.
+                yield container, max(tracks, key=lambda t: Disposition.default in t.disposition)
         except av.FFmpegError as error:
             raise self._refusal(_DAMAGED) from error
 
-    def _decoded(self, container: InputContainer) -> Iterator[av.AudioFrame]:
-        if not (tracks := container.streams.audio):
-            raise self._refusal("it has no sound track. Replace or remove it.")
-        # The one that a player starts with. FFmpeg's "best" may be a commentary with more bits.
-        track = max(tracks, key=lambda each: Disposition.default in each.disposition)
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        with self._opened() as (container, track):
+            if 0 < (container.duration or 0) <= self._max_seconds * av.time_base:
+                yield from self._decoded(container, track)
+                return
+            # A stated length may be a guess. Counting packets is far quicker than decoding them.
+            for ticks in accumulate(packet.duration or 0 for packet in container.demux(track)):
+                self._check_length(ticks * float(track.time_base or 0) - _SLACK_S)
+        with self._opened() as (container, track):
+            yield from self._decoded(container, track)
+
+    def _decoded(self, container: InputContainer, track: av.AudioStream) -> Iterator[av.AudioFrame]:
         kind, decoded, reached, broken = container.format.name, 0.0, 0.0, False
         for packet in container.demux():
             reached = max(reached, _end(packet))
@@ -84,16 +96,19 @@ class Decoder:
                 raise self._refusal(_DAMAGED)
             broken |= packet.is_corrupt
             decoded += sum(frame.samples / frame.rate for frame in frames)
-            if decoded > self._max_seconds:
-                raise self._refusal(
-                    f"it lasts longer than the limit of {self._max_seconds / 60:.0f} minutes. "
-                    "Cut it into shorter recordings."
-                )
+            self._check_length(decoded)
             yield from frames
         if broken and kind not in _LOOSE_ENDED:
             raise self._refusal(_DAMAGED)
         if _falls_short(container, track, decoded, reached):
             raise self._refusal(_TRUNCATED)
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds > self._max_seconds:
+            raise self._refusal(
+                f"it lasts longer than the limit of {self._max_seconds / 60:.0f} minutes. "
+                "Cut it into shorter recordings."
+            )
 
     def _check_size(self) -> None:
         """FFmpeg reads a WAV or Ogg file only as far as it can, so look at where it ends."""

@@ -11,7 +11,7 @@ import numpy as np
 from hmmvc_core.arrays import Floats, Ints
 from hmmvc_core.compiled import kernel
 from hmmvc_core.speech.features import DETAIL_STEP, FRAMES_PER_SECOND, PASSBAND, Analysis
-from hmmvc_core.speech.fourier import cosine_transform, to_spectra
+from hmmvc_core.speech.fourier import Spectra, cosine_transform, to_spectra
 from hmmvc_core.speech.melcepstrum import hold_above, to_log_spectrum, to_mcep
 
 _UNVOICED_F0_HZ = 500.0
@@ -127,7 +127,7 @@ def _windowed(wave: Floats, centres: Ints, periods: Floats, size: int) -> Floats
 
 
 @kernel(fastmath=True)
-def _smoothed(spectra: Floats, f0_bins: Floats) -> Floats:
+def _smoothed(spectra: Spectra, f0_bins: Floats) -> Floats:
     """Return the power of (T, bins) spectra, averaged over two thirds of each frame's F0."""
     bins = spectra.shape[1]
     smooth = np.empty(spectra.shape, np.float32)

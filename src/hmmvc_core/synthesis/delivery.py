@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmvc_core.arrays import Bools, Floats, Ints
 from hmmvc_core.speech.features import FRAMES_PER_SECOND, Features
+from hmmvc_core.speech.tempo import with_length
 
 _MAX_DURATION_SCALE = 1.7  # Up to this, longer states sound better than stretched frames.
 _SILENCE_DB = -40.0  # Against the mean power.
@@ -42,7 +43,7 @@ class Delivery:
             pauses_s = [seconds * self.duration_scale for seconds in self.pauses_s]
             frames = _with_pauses(frames, lengths, silent, pauses_s)
         if not isclose(rest := self.speed * self.duration_scale, 1):
-            frames = _at_speed(frames, rest)
+            frames = with_length(frames, max(round(len(frames) / rest), 1))
         return replace(frames, f0=self._pitched(frames.f0))
 
     def _pitched(self, f0: Floats) -> Floats:
@@ -77,18 +78,4 @@ def _with_pauses(
         mcep=mcep.repeat(repeats, axis=0),
         power_db=(frames.power_db - excess_db).repeat(repeats),
         aperiodicity=frames.aperiodicity.repeat(repeats, axis=0),
-    )
-
-
-def _at_speed(frames: Features, speed: float) -> Features:
-    places = np.linspace(0, len(frames) - 1, max(round(len(frames) / speed), 1))
-    before, after = np.floor(places).astype(int), np.ceil(places).astype(int)
-    nearest, share = np.rint(places).astype(int), (places - before)[:, None]
-    is_voiced = (frames.f0[before] > 0) & (frames.f0[after] > 0)
-    glide = np.interp(places, range(len(frames)), frames.f0)
-    return Features(
-        f0=np.where(is_voiced, glide, frames.f0[nearest]),
-        mcep=(1 - share) * frames.mcep[before] + share * frames.mcep[after],
-        power_db=frames.power_db[nearest],
-        aperiodicity=frames.aperiodicity[nearest],
     )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from hmmvc_core.speech.features import PASSBAND, Analysis
 
+LEAST_MINUTES = 4  # Of speech, for a clear voice that starts from no other.
 GENERATIONS = "refined", "pulled", "paper"
 _EXTRA_CEPSTRA = 15  # The network predicts this many more than the HMM models.
 
