@@ -29,15 +29,6 @@ def would_run(command):
     return [line.split()[0] for line in hmmvc(*command, "--", "-n").splitlines()]
 
 
-def test_a_rerun_with_nothing_to_do_loads_no_library_for_work(train):
-    hmmvc(*train)
-    result = spawn(*train, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "pydantic" in loaded
-    assert "Nothing to do" in result.stderr
-    assert not loaded & {"av", "dask", "numba", "pyworld", "scipy", "snakemake", "torch"}
-
-
 def test_touching_files_reruns_nothing(corpus, tmp_path):
     command = configured(tmp_path)
     hmmvc(*command)

@@ -1,6 +1,7 @@
 import os
 import signal
 import threading
+from functools import partial
 
 import numpy as np
 import psutil
@@ -8,6 +9,7 @@ import pytest
 
 from hmmvc_core.parallel import batches, serial
 from hmmvc_core.pipeline.cluster import ClusterWorkers
+from hmmvc_core.pipeline.schedulers import client_for
 from hmmvc_core.workers import Workers
 
 LOCAL = {"scheduler": "local", "count": 2}
@@ -56,6 +58,18 @@ def test_a_cluster_is_sent_each_utterance_once_and_again_if_it_changes(monkeypat
     assert 1 < sum(sent) / np.array(utterances).nbytes < 1.1
     utterances[0][:] = 1
     assert mapper(np.sum, utterances[:1]) == [24_000]
+
+
+@pytest.mark.xdist_group("dask")
+def test_a_cluster_keeps_the_order_of_many_items_and_only_the_latest_parameters():
+    from distributed import wait
+
+    mapper, client = on_a_cluster(), client_for(LOCAL, 2)
+    for step in range(6):
+        lookup = partial(np.take, np.arange(1000.0) + step)
+        assert mapper(lookup, range(500)) == serial(lookup, range(500))
+    wait(client.submit(abs, 0))  # By now the client has released what is no longer needed.
+    assert sum(str(key).startswith("loads") for key in client.futures) == 1
 
 
 @pytest.mark.xdist_group("dask")
