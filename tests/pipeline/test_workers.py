@@ -62,13 +62,11 @@ def test_a_cluster_is_sent_each_utterance_once_and_again_if_it_changes(monkeypat
 
 @pytest.mark.xdist_group("dask")
 def test_a_cluster_keeps_the_order_of_many_items_and_only_the_latest_parameters():
-    from distributed import wait
-
     mapper, client = on_a_cluster(), client_for(LOCAL, 2)
     for step in range(6):
         lookup = partial(np.take, np.arange(1000.0) + step)
         assert mapper(lookup, range(500)) == serial(lookup, range(500))
-    wait(client.submit(abs, 0))  # By now the client has released what is no longer needed.
+    client.submit(abs, 0).result()  # By now the client has released what is no longer needed.
     assert sum(str(key).startswith("loads") for key in client.futures) == 1
 
 

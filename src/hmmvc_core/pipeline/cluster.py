@@ -4,7 +4,7 @@ import hashlib
 import io
 import pickle
 from collections import ChainMap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import cloudpickle
@@ -56,28 +56,40 @@ class ClusterWorkers:
         return results
 
 
+class _Packer(cloudpickle.Pickler):
+    """Pickles large arrays as their hashes, and sets them aside."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.arrays: dict[bytes, np.ndarray] = {}
+
+    def persistent_id(self, part: object) -> bytes | None:
+        if not isinstance(part, np.ndarray) or part.nbytes < _SMALL_BYTES:
+            return None
+        layout = f"{part.dtype}{part.shape}{part.flags.fortran}".encode()
+        self.arrays[key := hashlib.sha256(layout + part.tobytes()).digest()] = part
+        return key
+
+
+class _Unpacker(pickle.Unpickler):
+    def __init__(self, content: bytes, arrays: Mapping[bytes, np.ndarray]) -> None:
+        super().__init__(io.BytesIO(content))
+        self._arrays = arrays
+
+    def persistent_load(self, key: bytes) -> np.ndarray:
+        return self._arrays[key]
+
+
 def _packed(client: Any, value: object, known: _Holders) -> tuple[bytes, _Holders]:
     """Pickle a value without its arrays, and send those that are not `known` yet."""
-    arrays: dict[bytes, np.ndarray] = {}
-
-    class Packer(cloudpickle.Pickler):
-        def persistent_id(self, part: object) -> bytes | None:
-            if not isinstance(part, np.ndarray) or part.nbytes < _SMALL_BYTES:
-                return None
-            layout = f"{part.dtype}{part.shape}{part.flags.fortran}".encode()
-            arrays[key := hashlib.sha256(layout + part.tobytes()).digest()] = part
-            return key
-
-    Packer(content := io.BytesIO()).dump(value)
-    new = {key: array for key, array in arrays.items() if key not in known}
+    packer = _Packer(content := io.BytesIO())
+    packer.dump(value)
+    new = {key: array for key, array in packer.arrays.items() if key not in known}
     holder = client.submit(pickle.loads, pickle.dumps(new), pure=False) if new else None
-    return content.getvalue(), {key: known.get(key, holder) for key in arrays}
+    return content.getvalue(), {key: known.get(key, holder) for key in packer.arrays}
 
 
 def _run(code: bytes, items: bytes, *held: dict[bytes, np.ndarray]) -> list[Any]:
-    class Unpacker(pickle.Unpickler):
-        persistent_load = ChainMap(*held).__getitem__
-
     pin_blas()
-    function = Unpacker(io.BytesIO(code)).load()
-    return [function(item) for item in Unpacker(io.BytesIO(items)).load()]
+    function, group = (_Unpacker(content, ChainMap(*held)).load() for content in (code, items))
+    return [function(item) for item in group]
