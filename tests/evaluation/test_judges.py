@@ -84,6 +84,14 @@ def test_the_target_is_more_like_itself_than_another_speaker_or_silence_is():
 
 
 @needs_extra
+def test_similarity_does_not_depend_on_how_loud_a_recording_is():
+    [wave], targets = waves("john", 1), waves("john", 2, 3)
+    scores = judges.similarity([wave, wave / 4, wave / 50], targets).scores["similarity"]
+    quieter = judges.similarity([wave], [target / 4 for target in targets]).scores["similarity"]
+    np.testing.assert_allclose(scores, quieter[0], atol=1e-3)
+
+
+@needs_extra
 def test_predicted_scores_are_those_of_the_makers_own_code():
     # By distillmos 0.9.1's ConvTransformerSQAModel, on one segment and on several.
     judged = [*waves("john", 1), np.concatenate(waves("ljspeech", 1, 2, 3))]

@@ -22,7 +22,7 @@ from hmmvc_core.parallel import Mapper, batches, serial
 RATE = recognition.RATE
 CAVEAT = "The judges' scores are pretrained models' predictions, not listeners' ratings."
 TARGET_RECORDINGS = 50  # So many of the target's recordings define its voice.
-_REVISION = 1  # Raise it when an edit here changes a judge's scores, to empty users' caches.
+_REVISION = 2  # Raise it when an edit here changes a judge's scores, to empty users' caches.
 _SAVED_EVERY = 32  # Utterances, so that an interrupted run keeps most of its work.
 
 # The libraries on which each judge's scores depend, by the name that imports and installs them.
