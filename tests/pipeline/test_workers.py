@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 import threading
 from functools import partial
 
@@ -90,3 +92,18 @@ def test_a_local_cluster_listens_on_loopback_only():
     listening = [socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN]
     assert len(listening) >= 3
     assert set(listening) == {"127.0.0.1"}
+
+
+def test_queued_workers_follow_the_users_own_dask_config(tmp_path):
+    settings = "{memory: 32GB, worker-extra-args: [--lifetime, 1h]}"
+    (tmp_path / "dask.yaml").write_text(f"jobqueue: {{slurm: {settings}}}")
+    code = """
+from hmmvc_core.pipeline.schedulers import client_for, import_scheduler
+settings = {"scheduler": "jobqueue", "count": 0, "jobqueue": {"interface": "lo"}}
+import_scheduler(settings)
+print(client_for(settings, 0).cluster.job_script())
+"""
+    environment = os.environ | {"DASK_CONFIG": str(tmp_path)}
+    script = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    for part in "--mem=30G", "--cpus-per-task=1", "--no-nanny", "--no-dashboard --lifetime 1h":
+        assert part in script

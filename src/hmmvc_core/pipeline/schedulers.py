@@ -14,14 +14,16 @@ LOOPBACK = "127.0.0.1"
 _PRIVATE_PORT = f"{LOOPBACK}:0"
 _CONNECT_TIMEOUT_S = 20
 _REFILL_EVERY_S = 5
-# For the clusters that we start. Dask's defaults would cost a quarter of the workers' time.
-_DASK_SETTINGS = {
-    # By default, a worker hands every freed array back to the system, and asks for it again.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
-    # These only feed the dashboard, which is off.
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.tick.interval": "500ms",
-    "distributed.admin.system-monitor.interval": "5s",
+# These replace Dask's defaults, but nothing that the user's own Dask config sets.
+_DASK_DEFAULTS = {
+    "distributed": {
+        # With it, a worker hands every freed array back to the system, and asks for it again.
+        "nanny": {"pre-spawn-environ": {"MALLOC_TRIM_THRESHOLD_": None}},
+        # These only feed the dashboard, which is off.
+        "worker": {"profile": {"enabled": False}},
+        "admin": {"tick": {"interval": "500ms"}, "system-monitor": {"interval": "5s"}},
+    },
+    "jobqueue": {"slurm": {"cores": 1, "memory": "2GB"}},
 }
 _connecting = threading.Lock()
 _clients: dict[str, Any] = {}
@@ -55,7 +57,7 @@ def _connect(settings: dict[str, Any], count: int) -> Any:
 
     resources, scheduler = ExitStack(), settings["scheduler"]
     atexit.register(resources.close)
-    resources.enter_context(dask.config.set(_DASK_SETTINGS))
+    dask.config.update_defaults(_DASK_DEFAULTS)
     no_dashboard = {"dashboard": False, "dashboard_address": _PRIVATE_PORT}
     if scheduler == "local":
         scheduler = resources.enter_context(
@@ -86,14 +88,20 @@ def _queued_workers(
     arguments: dict[str, Any], count: int, scheduler_options: dict[str, Any], resources: ExitStack
 ) -> Any:
     """Start Slurm jobs as workers, and replace each that its walltime ends."""
+    import dask
     from dask_jobqueue import SLURMCluster
 
-    # Other users share the network, so the cluster gets certificates of its own.
-    options: dict[str, Any] = {"cores": 1, "memory": "2GB", "security": True} | arguments
+    def given(name: str) -> Any:
+        return arguments.get(name) or dask.config.get(f"jobqueue.slurm.{name}")
+
+    # Other users share the network, so the cluster gets certificates of its own. Jobs are replaced
+    # below, so they need no nanny to restart their workers, which would also slow them.
+    options: dict[str, Any] = {"security": True, "nanny": False} | arguments
     options["processes"] = 1  # Dask notices that a job has ended only if it was one process.
-    options["worker_extra_args"] = ["--no-dashboard", *arguments.get("worker_extra_args", [])]
+    options["worker_extra_args"] = ["--no-dashboard", *(given("worker_extra_args") or [])]
+    options["scheduler_options"] = (given("scheduler_options") or {}) | scheduler_options
     try:
-        cluster = SLURMCluster(n_workers=count, scheduler_options=scheduler_options, **options)
+        cluster = SLURMCluster(n_workers=count, **options)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"workers.jobqueue: the cluster did not start. {error}") from error
     resources.enter_context(cluster)
