@@ -101,6 +101,16 @@ def test_a_model_with_a_part_that_this_version_lacks_is_refused(tmp_path):
         hmmvc.load(path)
 
 
+def test_a_model_whose_groups_are_shared_is_refused_without_following_them(tmp_path):
+    def edit(file):
+        group = file.create_group("maze")
+        for _ in range(60):
+            group["1"] = group = group.create_group("0")
+
+    with pytest.raises(hmmvc.InputError, match="damaged"):
+        hmmvc.load(edited("features-lse.h5", tmp_path, edit))
+
+
 @pytest.mark.parametrize(
     "value",
     [np.ones(3), h5py.ExternalLink(FIXTURES / "features-ml.h5", "mapping/hmm/initial")],

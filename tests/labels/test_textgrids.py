@@ -19,6 +19,12 @@ def test_forms(text):
     assert parse_words(text, "a.TextGrid", 2.0) == WORDS
 
 
+@pytest.mark.parametrize("text", [LONG, SHORT])
+def test_a_time_may_have_an_exponent(text):
+    words = parse_words(text.replace("0.25", "6.25e-05"), "a.TextGrid", 2.0)
+    assert words == [WORDS[0]._replace(start=6.25e-05), WORDS[1]]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

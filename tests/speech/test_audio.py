@@ -195,6 +195,18 @@ def test_the_limit_holds_whether_or_not_the_length_is_stated(into):
         read(encoded(".flac", into=into), max_seconds=1)
 
 
+def test_a_gap_in_the_timestamps_does_not_count_toward_the_limit():
+    content = io.BytesIO()
+    with av.open(content, "w", "ipod") as container:
+        track = container.add_stream("aac", RATE, layout="mono")
+        frame = av.AudioFrame.from_ndarray(WAVE[None], "flt", "mono")
+        frame.rate, frame.pts = RATE, 0
+        for number, packet in enumerate([*track.encode(frame), *track.encode(None)]):
+            packet.pts = packet.dts = packet.pts + 100 * RATE * (number > 10)
+            container.mux(packet)
+    assert len(read(content.getvalue(), max_seconds=60)) >= len(WAVE)
+
+
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_the_limit_is_found_without_decoding_and_refuses_nothing_shorter(suffix, monkeypatch):
     content = encoded(suffix)

@@ -172,6 +172,7 @@ def in_a_hall(wave):
     [
         ("noisy", WAVE + noise(len(WAVE), -5)),
         ("clipped", WAVE.clip(-0.1, 0.1)),
+        ("clipped", WAVE.clip(*np.quantile(WAVE, [0.0015, 0.9985]))),
         ("reverberant", in_a_hall(WAVE)),
         ("narrow", through(WAVE, 8000)),
     ],

@@ -11,6 +11,8 @@ from hmmvc_core.labels.hts import SILENCES, Label
 from hmmvc_core.labels.text import split_lines
 
 _WORD_TIER = re.compile(r"(?i)(.* - )?words?|ORT-MAU")  # "ann - words" names the speaker.
+# Praat writes a very small time as 6.25e-05, which praatio cannot read.
+_EXPONENT = re.compile(r"(?m)^([ \t]*xm(?:in|ax) ?= ?)([\d.]+[eE][-+]?\d+)")
 _NO_WORDS = SILENCES | {"", "<eps>", "<sil>", "<p:>"}
 
 
@@ -28,7 +30,8 @@ def parse_words(text: str, name: str, seconds: float | None = None) -> list[Time
     from praatio.utilities.textgrid_io import parseTextgridStr
 
     try:
-        grid = parseTextgridStr("\n".join([*split_lines(text, name), ""]), True)
+        lines = "\n".join([*split_lines(text, name), ""])
+        grid = parseTextgridStr(_EXPONENT.sub(lambda m: f"{m[1]}{float(m[2]):.9f}", lines), True)
         tiers = [tier for tier in grid["tiers"] if tier["class"] == "IntervalTier"]
         tiers = [tier for tier in tiers if _WORD_TIER.fullmatch(tier["name"])]
         every = [

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from hmmvc_core.arrays import Bools, Floats
 from hmmvc_core.parallel import Mapper, batches, serial
 from hmmvc_core.speech.activity import widened
-from hmmvc_core.speech.clipping import clipped
+from hmmvc_core.speech.clipping import surely_clipped
 from hmmvc_core.speech.fourier import Spectra, from_spectra, power_of, to_spectra
 from hmmvc_core.speech.hum import without_hum
 
@@ -68,7 +68,7 @@ def declipped(wave: Floats, rate: int) -> Floats:
     Speech has few strong bins, and clipping adds weak ones. So the weak are shrunk, less and less,
     while the samples that were not clipped are put back each time.
     """
-    high, low = clipped(wave)
+    high, low = surely_clipped(wave)
     if not (high.any() or low.any()):
         return wave
     transform, restored = _Transform.with_window(0.064, rate, overlap=4), wave

@@ -4,14 +4,24 @@ import numpy as np
 
 from hmmvc_core.arrays import Bools, Floats
 
+_NEAR_PEAK = 0.98
 # Clipped samples pile up under a limit. That is a quantile, since resampling makes them ring.
 _BEYOND_LIMIT = 0.001
 _PILE_WIDTH, _PILE_SHARE = 0.06, 0.002
 _PILE_RATIO = 2.8  # Against the band below. The round peaks of a steady note give 2.4.
 
 
-def clipped(wave: Floats) -> tuple[Bools, Bools]:
-    """Which samples are at an upper limit and at a lower one, wherever a gain has put those."""
+def is_clipped(wave: Floats) -> bool:
+    """Whether samples pile up at an extreme, wherever a later gain has put it."""
+    at_limits = (wave > _NEAR_PEAK * wave.max()) | (wave < _NEAR_PEAK * wave.min())
+    return bool(at_limits.mean() > _PILE_SHARE)
+
+
+def surely_clipped(wave: Floats) -> tuple[Bools, Bools]:
+    """Which samples are at an upper limit, and which at a lower one.
+
+    It asks for more evidence than `is_clipped`, since a needless repair harms and a warning cannot.
+    """
     return _at_top(wave), _at_top(-wave)
 
 

@@ -20,6 +20,7 @@ from hmmvc_core.errors import InputError
 _FRAMES_AT_ONCE = 64
 _FULL_SCALE = {"s16": 2**15, "s32": 2**31, "flt": 1}  # NumPy converts these faster than FFmpeg.
 _SLACK_S = 0.25  # A stated length may include the codec's padding, or a video's last picture.
+_LONGEST_PACKET_S = 0.6  # MP4 counts a gap in the sound as a part of the packet before it.
 _WITHOUT_LENGTH = "aac", "amr", "mp3"  # FFmpeg guesses it, unless an MP3 has an index frame.
 _COUNTED = "flac", "ogg"  # They state how many samples they hold, and skip those that are damaged.
 _LOOSE_ENDED = "mp3", "wav"  # Tags, padding or a pipe may leave their last packet undecodable.
@@ -77,8 +78,10 @@ class Decoder:
                 yield from self._decoded(container, track)
                 return
             # A stated length may be a guess. Counting packets is far quicker than decoding them.
-            for ticks in accumulate(packet.duration or 0 for packet in container.demux(track)):
-                self._check_length(ticks * float(track.time_base or 0) - _SLACK_S)
+            tick_s, packets = float(track.time_base or 0), container.demux(track)
+            lengths = (min((p.duration or 0) * tick_s, _LONGEST_PACKET_S) for p in packets)
+            for seconds in accumulate(lengths):
+                self._check_length(seconds - _LONGEST_PACKET_S)
         with self._opened() as (container, track):
             yield from self._decoded(container, track)
 

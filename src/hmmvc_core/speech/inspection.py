@@ -9,7 +9,7 @@ from hmmvc_core.arrays import Floats
 from hmmvc_core.speech.activity import band_power, has_speech, speaking_power
 from hmmvc_core.speech.audio import Audio
 from hmmvc_core.speech.bandwidth import TELEPHONE_HZ, measure_bandwidth
-from hmmvc_core.speech.clipping import clipped
+from hmmvc_core.speech.clipping import is_clipped
 from hmmvc_core.speech.features import PASSBAND
 
 _USUAL_RATES = 8000, 11_025, 16_000, 22_050, 32_000
@@ -75,7 +75,7 @@ def _flaws(audio: Audio, bandwidth_hz: float) -> tuple[str, ...]:
     # Noise also ends a fall, but at the background's own level.
     reverberant = fall_db < min(_DRY_FALL_DB, depth_db - 3) and len(audio.wave) > 2 * audio.rate
     flaws = {
-        "clipped": any(side.any() for side in clipped(audio.wave)),
+        "clipped": is_clipped(audio.wave),
         "noisy": depth_db < _QUIET_DB and not reverberant,
         "reverberant": reverberant,
         "narrow": bandwidth_hz <= TELEPHONE_HZ,

@@ -145,6 +145,10 @@ def _member(group: h5py.Group, name: str) -> Any:
     if not isinstance(group.get(name, getlink=True), h5py.HardLink):
         raise ValueError(f"{name} is missing, or is a link")
     node = group[name]
+    if (
+        h5py.h5o.get_info(node.id).rc > 1
+    ):  # Shared groups could make a small file take days to read.
+        raise ValueError(f"{name} has several names")
     if isinstance(node, h5py.Dataset):
         if node.external or node.id.get_storage_size() < node.nbytes:
             raise ValueError(f"the values of {name} are not in the file")
