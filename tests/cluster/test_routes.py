@@ -65,7 +65,9 @@ def test_workers_from_the_job_queue_give_the_same_bytes(run_with, with_threads):
     assert len(slurm_jobs() - before) == 2
 
 
-def test_work_that_outlasts_its_workers_walltime_is_finished_by_new_ones():
+def test_work_that_outlasts_its_workers_walltime_is_finished_by_new_ones(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # Slurm leaves its logs there.
+
     def slurm_job(_):
         time.sleep(5)
         return os.environ["SLURM_JOB_ID"]
