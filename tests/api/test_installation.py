@@ -1,10 +1,13 @@
 """Installations that lack something."""
 
+import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from pathlib import Path
 
 from product import ROOT
@@ -17,6 +20,26 @@ for path in pathlib.Path("hmmvc_core").rglob("*.py"):
 from hmmvc_core.alignment.dtw import warping_path
 print(warping_path(numpy.eye(2), numpy.eye(2)).tolist())
 """
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+
+
+def test_every_imported_library_is_required_by_name():
+    """One that only comes with another library may stop coming."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [names for extra, names in project["optional-dependencies"].items() if extra != "test"]
+    requirements = [name for names in [project["dependencies"], *extras] for name in names]
+    required = {re.match(r"[\w-]+", name)[0].replace("-", "_") for name in requirements}
+    required = {"PIL" if name == "pillow" else name for name in required}
+    sources = [*ROOT.glob("src/**/*.py"), *ROOT.glob("workflow/scripts/*.py")]
+    imported = {name.partition(".")[0] for path in sources for name in imported_by(path)}
+    assert imported - required - sys.stdlib_module_names == {"hmmvc_core"}
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
