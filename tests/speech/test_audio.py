@@ -137,6 +137,16 @@ def test_a_tag_or_padding_at_the_end_is_no_damage(suffix, ending):
     np.testing.assert_array_equal(read(content + ending), read(content))
 
 
+def test_a_transport_stream_that_does_not_name_its_codec_is_read():
+    content = io.BytesIO()
+    with av.open(content, "w", "mpegts", options={"mpegts_m2ts_mode": "1"}) as container:
+        track = container.add_stream("mp2", 48_000)
+        frame = av.AudioFrame.from_ndarray(WAVE[None], "flt", "mono")
+        frame.rate, frame.pts = RATE, 0
+        container.mux([*track.encode(frame), *track.encode(None)])
+    assert likeness(read(content.getvalue())) > 0.98
+
+
 def test_of_two_sound_tracks_the_first_is_read_though_it_has_fewer_bits():
     content = io.BytesIO()
     with av.open(content, "w", "mpegts") as container:

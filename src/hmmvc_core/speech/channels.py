@@ -20,11 +20,13 @@ def mixing_weights(blocks: Iterable[Floats], rate: int) -> Floats:
     """
     powers, scatter = [], np.zeros(())
     for block in blocks:
-        centred = block - block.mean(axis=0, dtype=np.float64)
-        scatter = scatter + centred.T @ centred
-        windows = np.array_split(centred, len(block) * _WINDOWS_PER_SECOND // rate + 1)
-        powers += [np.einsum("tc,tc->c", window, window) / len(window) for window in windows]
-    power = np.array(powers)
+        centred = np.array(block.T, np.float64, order="C")  # Sums along rows are far quicker.
+        centred -= centred.mean(axis=1, keepdims=True)
+        scatter = scatter + centred @ centred.T
+        n_windows = len(block) * _WINDOWS_PER_SECOND // rate + 1
+        edges = np.arange(n_windows + 1) * len(block) // n_windows
+        powers.append(np.add.reduceat(centred**2, edges[:-1], axis=1) / np.diff(edges))
+    power = np.hstack(powers).T
     unpadded = power[power.sum(axis=1) >= _DIGITAL_SILENCE * power.max()]
     background = np.quantile(unpadded, _BACKGROUND_QUANTILE, axis=0)
     main = np.argmax(power.mean(axis=0) - background)

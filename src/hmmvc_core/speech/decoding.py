@@ -26,6 +26,7 @@ _COUNTED = "flac", "ogg"  # They state how many samples they hold, and skip thos
 _LOOSE_ENDED = "mp3", "wav"  # Tags, padding or a pipe may leave their last packet undecodable.
 _STREAMED_BYTES = 0x7F00_0000  # A program that writes WAV to a pipe promises at least this much.
 _SMALL_BYTES = 1024  # Enough for a WAV file's header, or for a tag after its end.
+_WAV_NAME_BYTES = 28  # WAV, RF64 and Wave64 all name their format within these.
 _OGG_PAGE_BYTES = 2**16
 _TRUNCATED = "it is truncated or damaged (it holds less than its header says). Copy it again."
 _DAMAGED = "it is damaged, truncated, joined from several files, or not audio. Export it again."
@@ -60,9 +61,13 @@ class Decoder:
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[InputContainer, av.AudioStream]]:
-        self._file.seek(0)
         # Without protocols, a playlist cannot make FFmpeg open other files or addresses.
         options = {"protocol_whitelist": "none"}
+        if b"WAVE" in self._bytes(0, _WAV_NAME_BYTES).upper():
+            # FFmpeg searches 16-bit samples for other codecs, at ten times the cost of reading
+            # them. Transport streams need that search, so only WAV files have it cut short.
+            options["max_probe_packets"] = "1"
+        self._file.seek(0)
         try:
             with av.open(self._file, "r", options=options, metadata_errors="ignore") as container:
                 if not (tracks := container.streams.audio):
