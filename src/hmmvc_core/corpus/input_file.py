@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,8 +11,6 @@ import numpy as np
 from hmmvc_core.errors import InputError
 from hmmvc_core.hashes import digest, file_digest
 from hmmvc_core.speech.audio import Audio, read_audio, resample
-
-_DECODING = threading.Lock()  # Or every thread would decode the recording of its first piece.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,20 +42,39 @@ class InputFile:
         """Its sound, at `rate` or else at its own."""
         if self.start is None:
             return read_audio(self.unchanged(), rate)
-        with _DECODING:
-            whole = _decoded(InputFile(path=self.path, sha256=self.sha256))
+        whole = self.whole()
         first, end = (round(time * whole.rate) for time in (self.start, self.start + self.seconds))
         wave = resample(np.array(whole.wave[first:end]), whole.rate, rate or whole.rate)
         return replace(whole, wave=wave, rate=rate or whole.rate)
+
+    def whole(self, decoded: Audio | None = None) -> Audio:
+        """A long recording at its own rate, which is decoded once for all its uses.
+
+        A caller that has `decoded` it already hands that over.
+        """
+        kept = _kept(self.sha256)
+        with kept.lock:
+            kept.audio = kept.audio or _on_disk(decoded or read_audio(self.unchanged()))
+            return kept.audio
 
 
 Files = dict[str, InputFile]  # By stem.
 
 
+@dataclass
+class _Kept:
+    audio: Audio | None = None
+    # Without it, every thread would decode the recording of its first piece.
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
 @lru_cache(maxsize=8)
-def _decoded(file: InputFile) -> Audio:
-    """A recording that is decoded once for all its pieces, and kept on disk, not in memory."""
-    audio = file.audio()
+def _kept(sha256: str) -> _Kept:
+    return _Kept()
+
+
+def _on_disk(audio: Audio) -> Audio:
+    """The same sound in a temporary file, so that hours of it take no memory."""
     with tempfile.TemporaryFile() as scratch:
         audio.wave.tofile(scratch)
         return replace(audio, wave=np.memmap(scratch, audio.wave.dtype, "r"))

@@ -16,6 +16,7 @@ from hmmvc_core.parallel import Mapper
 from hmmvc_core.segmentation.dividing import Division, divide_by_text, divide_by_times
 from hmmvc_core.segmentation.frames import RATE, Frames
 from hmmvc_core.segmentation.pieces import CutUtterance
+from hmmvc_core.speech.audio import resample
 
 
 @dataclass
@@ -80,7 +81,8 @@ def _divide(
 
 
 def _frames(file: InputFile) -> Frames:
-    return Frames.of(file.audio(RATE).wave)
+    audio = file.whole()
+    return Frames.of(resample(audio.wave, audio.rate, RATE))
 
 
 def _described(divided: tuple[InputFile, Division]) -> tuple[list[Any], list[str]]:

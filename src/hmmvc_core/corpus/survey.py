@@ -21,6 +21,8 @@ from hmmvc_core.speech.audio import AUDIO_SUFFIXES, read_audio
 from hmmvc_core.speech.features import FRAMES_PER_SECOND
 from hmmvc_core.speech.inspection import inspect_recording
 
+_LONG_S = 60  # A longer recording will probably be cut next, so it is kept decoded.
+
 
 class Manifest:
     """What earlier runs found out about files.
@@ -133,11 +135,13 @@ def _describe(features: FeatureFormat | None, max_seconds: float, path: Path) ->
             )
         if path.suffix.lower() in AUDIO_SUFFIXES:
             audio = read_audio(path, max_seconds=max_seconds)
-            found = inspect_recording(audio)
+            found, seconds = inspect_recording(audio), len(audio.wave) / audio.rate
+            if seconds > _LONG_S:
+                file().whole(audio)
             return file(
                 rate=found.rate,
                 flaws=" ".join(found.flaws),
-                seconds=len(audio.wave) / audio.rate,
+                seconds=seconds,
                 contour=contour(audio.wave - audio.wave.mean()),
                 has_speech=found.has_speech,
             )

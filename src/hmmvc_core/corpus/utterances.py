@@ -32,6 +32,6 @@ def _pieces(survey: Survey, file: InputFile) -> list[InputFile]:
 
 
 def _cut(file: InputFile, mapper: Mapper) -> list[dict[str, Any]]:
-    audio = file.audio()
+    audio = file.whole()
     spans = cutting.utterance_spans(audio.wave, audio.rate)
     return [vars(piece_of(file, start / audio.rate, end / audio.rate)) for start, end in spans]
