@@ -194,16 +194,17 @@ def _band_levels(wave: Floats, rate: int) -> tuple[Floats, Bools]:
 def _prediction_error(tracks: Spectra) -> Spectra:
     """Filter (bins, T) values. Quiet frames weigh most, since the room stands out in them."""
     delayed = np.pad(tracks, ((0, 0), (_DELAY + _TAPS - 1, 0)))
-    past = sliding_window_view(delayed, _TAPS, axis=1)[:, : tracks.shape[1]].copy()
+    # As (bins, taps, T), since arithmetic is quickest along a long last axis.
+    past = sliding_window_view(delayed, tracks.shape[1], axis=1)[:, :_TAPS].copy()
     conjugate, error = past.conj(), tracks
     for _ in range(_ITERATIONS):
         power = _smoothed(power_of(error), 3)
         power += 1e-4 * power.mean(axis=1, keepdims=True) + 1e-20
-        weighted = (conjugate * (1 / power)[:, :, None]).mT
-        gram = weighted @ past
+        weighted = conjugate * (1 / power).astype(tracks.dtype)[:, None]
+        gram = weighted @ past.mT
         ridge = 1e-3 * np.trace(gram, axis1=1, axis2=2).real / _TAPS + 1e-9
         gram += ridge[:, None, None] * np.eye(_TAPS, dtype=np.float32)
-        error = tracks - (past @ np.linalg.solve(gram, weighted @ tracks[:, :, None]))[:, :, 0]
+        error = tracks - (np.linalg.solve(gram, weighted @ tracks[:, :, None]).mT @ past)[:, 0]
     return error
 
 
