@@ -40,6 +40,15 @@ def test_each_score_can_decide_the_grade(db, scores, grade, reason):
     assert bool(found.causes) == (grade > Grade.GOOD)
 
 
+@pytest.mark.parametrize(
+    ("ours", "target", "harsh"), [(1.8, 1.0, True), (1.8, 1.56, False), (1.5, 0.8, False)]
+)
+def test_speech_is_not_called_harsh_for_being_cleaner_than_a_noisy_target(ours, target, harsh):
+    rendered = scoring("resynthesised", 3, "resynthesised", audio_gv_ratio=target)
+    found = verdict(contents([scoring("ours", 6, audio_gv_ratio=ours), baselines()[0], rendered]))
+    assert ("harsh" in " ".join(found.reasons)) == harsh
+
+
 def test_a_pitch_that_was_asked_for_is_no_fault():
     results = [scoring("ours", 6, pitch_offset_semitones=7, f0_error_cent=700), *baselines()]
     assert verdict(contents(results, moves_pitch=True)).grade == Grade.GOOD

@@ -201,7 +201,9 @@ def _naturalness(study: Study) -> Iterator[_Observation]:
 
 def _variance(study: Study) -> Iterator[_Observation]:
     ratio = _mean(study, "system", metrics.AUDIO_VARIANCE)
-    if ratio is not None and not _MUFFLED <= ratio <= _HARSH:
+    # Noise and a room flatten the target's recordings, so even their cleaned copy varies more.
+    natural = max(1, _mean(study, "resynthesised", metrics.AUDIO_VARIANCE) or 1)
+    if ratio is not None and not _MUFFLED <= ratio <= _HARSH * natural:
         amount, sound = ("little", "muffled") if ratio < _MUFFLED else ("much", "harsh")
         yield _Observation(Grade.POOR, f"Its spectrum moves too {amount}, which sounds {sound}.")
 
