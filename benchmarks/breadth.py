@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+import soundfile
 from corpora import RATE, SCRATCH, Data, fresh
 from measuring import HMMVC, ROOT, SNAKEMAKE, measure, publish
 
@@ -15,6 +17,7 @@ from hmmvc_core.speech.audio import read_audio, resample
 from hmmvc_core.speech.wav import write_audio
 
 SIZES = 10, 100
+CD_RATE = 44_100
 INTERFACES = "Command", "Snakemake", "Python"
 _FIRST = 160  # The sentences between the standard case's training set and the development set.
 
@@ -37,9 +40,15 @@ class Inputs:
             (folder / name).mkdir(parents=True)
             for path in paths:
                 shutil.copy(path, folder / name)
+            cd_waves = [resample(read_audio(path).wave / 2, RATE, CD_RATE) for path in paths]
+            write_audio(folder / f"{name}.m4a", cd_waves, CD_RATE)
+            (folder / f"stereo-{name}").mkdir()
+            for path, wave in zip(paths, cd_waves, strict=True):
+                stereo = np.column_stack([wave, 0.9 * wave])
+                soundfile.write(folder / f"stereo-{name}/{path.stem}.wav", stereo, CD_RATE)
         waves = {path.stem: read_audio(path).wave / 2 for path in sets["source"]}
         for stem, wave in waves.items():
-            write_audio(folder / f"m4a/{stem}.m4a", [resample(wave, RATE, 44_100)], 44_100)
+            write_audio(folder / f"m4a/{stem}.m4a", [resample(wave, RATE, CD_RATE)], CD_RATE)
         write_audio(folder / "book/1.flac", waves.values(), RATE)
         (folder / "book/1.txt").write_text(" ".join(prompts[stem] for stem in waves))
         (folder / "texts.tsv").write_text("".join(f"{stem}\t{prompts[stem]}\n" for stem in waves))
@@ -66,12 +75,15 @@ def python(*arguments: object) -> Command:
 
 
 def converters(inputs: Inputs) -> Ways:
-    for title, action, speakers in [
-        ("Training on pairs", "paired", {"source": "source", "target": "target"}),
-        ("Training on different sentences", "unpaired", {"source": "source", "target": "other"}),
-        ("Training `match`", "match", {"target": "target"}),
+    for title, action, source, target in [
+        ("Training on pairs", "paired", "source", "target"),
+        ("The same from 44.1 kHz stereo WAV", "paired", "stereo-source", "stereo-target"),
+        ("Training on different sentences", "unpaired", "source", "other"),
+        ("The same from two long m4a files", "unpaired", "source.m4a", "other.m4a"),
+        ("Training `match`", "match", None, "target"),
     ]:
-        folders = {role: inputs / name for role, name in speakers.items()}
+        speakers = {"source": source, "target": target}
+        folders = {role: inputs / name for role, name in speakers.items() if name}
         yield title, "Command", command("train", *folders.values(), "--test", 0)
         yield title, "Snakemake", snakemake(fresh("breadth"), conversion=folders | {"test": 0})
         yield title, "Python", python(action, *folders.values())
@@ -121,7 +133,7 @@ def main(data: Data) -> None:
     measure(HMMVC, "train", source, target, "--train", 50, "--test", 0, "-o", fresh("converter"))
     measure(HMMVC, *data.from_transcripts, "--train", 100, "--test", 0, "-o", fresh("voice"))
     seconds: dict[str, dict[str, list[str]]] = {}
-    for size in SIZES:
+    for size in SIZES[0], *SIZES:  # The first round compiles code, and is not reported.
         inputs, no_cache = Inputs.made(data, size), {"XDG_CACHE_HOME": str(fresh("cache"))}
         for ways in converters(inputs), voices(inputs), evaluation(inputs, data, size):
             for title, interface, words in ways:
@@ -129,7 +141,7 @@ def main(data: Data) -> None:
                 seconds.setdefault(title, {}).setdefault(interface, []).append(f"{cost.cpu_s:.1f}")
                 print(title, interface, size, *cost.cells(), flush=True)
     rows = [
-        [title, *(" / ".join(found.get(interface, [])) for interface in INTERFACES)]
+        [title, *(" / ".join(found.get(interface, [])[1:]) for interface in INTERFACES)]
         for title, found in seconds.items()
     ]
     publish("performance.md", "breadth", [["CPU s, small / ten times", *INTERFACES], *rows])

@@ -6,8 +6,8 @@ from pathlib import Path
 import hmmvc
 
 
-def files(folder: Path) -> list[Path]:
-    return sorted(folder.iterdir())
+def files(path: Path) -> list[Path]:
+    return sorted(path.iterdir()) if path.is_dir() else [path]
 
 
 def paired(source: Path, target: Path) -> None:
