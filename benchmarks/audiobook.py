@@ -1,7 +1,4 @@
-"""A voice from chapters beside one from separate sentences, and how the cost of cutting grows.
-
-python benchmarks/audiobook.py DATA
-"""
+"""A voice from chapters beside one from separate sentences, and how the cost of cutting grows."""
 
 import re
 import sys
@@ -126,9 +123,3 @@ def growth(data: Data) -> None:
 def main(data: Data) -> None:
     voices(data)
     growth(data)
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    main(Data(Path(sys.argv[1]).resolve()))
