@@ -6,6 +6,7 @@ from hmmvc_core.corpus import input_file, survey
 from hmmvc_core.corpus.input_file import InputFile
 from hmmvc_core.corpus.survey import Manifest, Survey, piece_of
 from hmmvc_core.corpus.utterances import in_utterances
+from hmmvc_core.errors import InputError
 from hmmvc_core.hashes import file_digest
 from hmmvc_core.parallel import serial
 from hmmvc_core.speech.audio import read_audio
@@ -36,3 +37,13 @@ def test_a_long_recording_is_decoded_once_to_be_checked_cut_and_heard(tmp_path, 
     pieces = in_utterances(seen, {"long": seen.look([path], None, 600)[path]}, [])
     assert len([piece.audio() for piece in pieces.values()]) > 10
     assert len(reads) == 1
+
+
+def test_without_temporary_space_only_cutting_fails_and_says_why(tmp_path, monkeypatch):
+    path = tmp_path / "long.wav"
+    write_audio(path, [np.random.default_rng(1).uniform(-0.5, 0.5, 65 * 8000)], 8000)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    file = Survey(Manifest(tmp_path / "manifest.json"), str, serial).look([path], None, 600)[path]
+    assert len(file.audio().wave) == 65 * 8000
+    with pytest.raises(InputError, match=r"missing: it has no room.*TMPDIR"):
+        piece_of(file, 0, 1)

@@ -48,7 +48,7 @@ class InputFile:
         return replace(whole, wave=wave, rate=rate or whole.rate)
 
     def whole(self, decoded: Audio | None = None) -> Audio:
-        """A long recording at its own rate, which is decoded once for all its uses.
+        """A long recording at its own rate. The last few that were used are kept decoded.
 
         A caller that has `decoded` it already hands that over.
         """
@@ -75,6 +75,12 @@ def _kept(sha256: str) -> _Kept:
 
 def _on_disk(audio: Audio) -> Audio:
     """The same sound in a temporary file, so that hours of it take no memory."""
-    with tempfile.TemporaryFile() as scratch:
-        audio.wave.tofile(scratch)
-        return replace(audio, wave=np.memmap(scratch, audio.wave.dtype, "r"))
+    try:
+        with tempfile.TemporaryFile() as scratch:
+            audio.wave.tofile(scratch)
+            return replace(audio, wave=np.memmap(scratch, audio.wave.dtype, "r"))
+    except OSError as error:
+        raise InputError(
+            f"{tempfile.gettempdir()}: it has no room for a long recording while that is cut. "
+            "Free some space there, or name another folder in TMPDIR."
+        ) from error

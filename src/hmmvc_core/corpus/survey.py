@@ -137,7 +137,8 @@ def _describe(features: FeatureFormat | None, max_seconds: float, path: Path) ->
             audio = read_audio(path, max_seconds=max_seconds)
             found, seconds = inspect_recording(audio), len(audio.wave) / audio.rate
             if seconds > _LONG_S:
-                file().whole(audio)
+                with suppress(InputError):  # One that stays whole needs no room for that.
+                    file().whole(audio)
             return file(
                 rate=found.rate,
                 flaws=" ".join(found.flaws),
