@@ -40,18 +40,24 @@ class Inputs:
             (folder / name).mkdir(parents=True)
             for path in paths:
                 shutil.copy(path, folder / name)
-            cd_waves = [resample(read_audio(path).wave / 2, RATE, CD_RATE) for path in paths]
-            write_audio(folder / f"{name}.m4a", cd_waves, CD_RATE)
+        waves = {name: {p.stem: read_audio(p).wave / 2 for p in sets[name]} for name in sets}
+        at_cd_rate = {
+            name: {stem: resample(wave, RATE, CD_RATE) for stem, wave in waves[name].items()}
+            for name in sets
+        }
+        for name in "source", "other":
+            write_audio(folder / f"{name}.m4a", at_cd_rate[name].values(), CD_RATE)
+        for name in "source", "target":
             (folder / f"stereo-{name}").mkdir()
-            for path, wave in zip(paths, cd_waves, strict=True):
+            for stem, wave in at_cd_rate[name].items():
                 stereo = np.column_stack([wave, 0.9 * wave])
-                soundfile.write(folder / f"stereo-{name}/{path.stem}.wav", stereo, CD_RATE)
-        waves = {path.stem: read_audio(path).wave / 2 for path in sets["source"]}
-        for stem, wave in waves.items():
-            write_audio(folder / f"m4a/{stem}.m4a", [resample(wave, RATE, CD_RATE)], CD_RATE)
-        write_audio(folder / "book/1.flac", waves.values(), RATE)
-        (folder / "book/1.txt").write_text(" ".join(prompts[stem] for stem in waves))
-        (folder / "texts.tsv").write_text("".join(f"{stem}\t{prompts[stem]}\n" for stem in waves))
+                soundfile.write(folder / f"stereo-{name}/{stem}.wav", stereo, CD_RATE)
+        for stem, wave in at_cd_rate["source"].items():
+            write_audio(folder / f"m4a/{stem}.m4a", [wave], CD_RATE)
+        source = waves["source"]
+        write_audio(folder / "book/1.flac", source.values(), RATE)
+        (folder / "book/1.txt").write_text(" ".join(prompts[stem] for stem in source))
+        (folder / "texts.tsv").write_text("".join(f"{stem}\t{prompts[stem]}\n" for stem in source))
         bills = (f"Dr. Ng paid ${3 * n}.50 on May {n % 28 + 1}, {1900 + n}." for n in range(size))
         (folder / "bills.txt").write_text("\n".join(bills))
         return cls(folder)

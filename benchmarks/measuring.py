@@ -59,15 +59,17 @@ def cpu_seconds(action: Callable[[], object], repeats: int = 1) -> float:
     return min(once() for _ in range(repeats))
 
 
-def table(rows: Sequence[Row]) -> str:
-    """In Markdown. The first row is the heading."""
+def print_table(rows: Sequence[Row]) -> str:
+    """Print a Markdown table, whose first row is its heading, and return its text."""
     lines = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
+    table = "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
+    print(table, end="\n\n", flush=True)
+    return table
 
 
 def publish(page: str, name: str, rows: Sequence[Row]) -> None:
     """Print a table, and replace any namesake in a docs page."""
-    print(text := table(rows), end="\n\n", flush=True)
+    table = print_table(rows)
     path = ROOT / "docs" / page
     block = re.compile(rf"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.DOTALL)
-    path.write_text(block.sub(lambda found: f"{found[1]}{text}\n{found[2]}", path.read_text()))
+    path.write_text(block.sub(lambda found: f"{found[1]}{table}\n{found[2]}", path.read_text()))

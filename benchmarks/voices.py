@@ -11,7 +11,7 @@ from pathlib import Path
 
 import yaml
 from corpora import RECOGNISER, SCRATCH, Data, fresh
-from measuring import HMMVC, ROOT, measure, publish, table
+from measuring import HMMVC, ROOT, measure, print_table, publish
 from quality import cells, headings, metrics
 
 from hmmvc_core.corpus.inputs import read_transcripts
@@ -58,7 +58,7 @@ def voices(data: Data) -> None:
         run, shared = fresh(f"voice-{index}"), ("--transcripts", texts, "--test", 50)
         cost = measure(HMMVC, "voice", speaker, *shared, *options, "-o", run)
         rows.append([name, *judged(run / "synthesized", speaker, texts), f"{cost.cpu_s:.0f}"])
-    print(table(rows + list(new_sentences(base, slt))), end="\n\n", flush=True)
+    print_table(rows + list(new_sentences(base, slt)))
 
 
 def new_sentences(voice: Path, speaker: Path) -> Iterator[list[str]]:

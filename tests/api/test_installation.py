@@ -1,6 +1,5 @@
 """Installations that lack something."""
 
-import ast
 import os
 import re
 import shutil
@@ -12,6 +11,8 @@ from pathlib import Path
 
 from product import ROOT
 
+from hmmvc_core.plan.fingerprints import summary
+
 IMPORT_KERNELS = """
 import importlib, pathlib, numpy
 for path in pathlib.Path("hmmvc_core").rglob("*.py"):
@@ -22,14 +23,6 @@ print(warping_path(numpy.eye(2), numpy.eye(2)).tolist())
 """
 
 
-def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module
-
-
 def test_every_imported_library_is_required_by_name():
     """One that only comes with another library may stop coming."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -38,7 +31,7 @@ def test_every_imported_library_is_required_by_name():
     required = {re.match(r"[\w-]+", name)[0].replace("-", "_") for name in requirements}
     required = {"PIL" if name == "pillow" else name for name in required}
     sources = [*ROOT.glob("src/**/*.py"), *ROOT.glob("workflow/scripts/*.py")]
-    imported = {name.partition(".")[0] for path in sources for name in imported_by(path)}
+    imported = {name.partition(".")[0] for path in sources for name in summary(path)[1]}
     assert imported - required - sys.stdlib_module_names == {"hmmvc_core"}
 
 
