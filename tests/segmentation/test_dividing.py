@@ -1,6 +1,7 @@
 """The demo's synthetic sentences are joined into chapters, so their true places are known."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from hmmvc_core.labels.phrasing import FrontEnd
 from hmmvc_core.labels.textgrids import TimedText
 from hmmvc_core.labels.transcripts import parse_transcripts
 from hmmvc_core.segmentation.dividing import divide_by_text, divide_by_times
-from hmmvc_core.segmentation.frames import RATE, Frames
+from hmmvc_core.segmentation.frames import FRAMES_PER_SECOND, RATE, Frames
 from hmmvc_core.segmentation.segments import LONGEST_S, Stray
 from hmmvc_core.speech.audio import read_audio
 
@@ -70,6 +71,44 @@ def test_the_reader_is_found_again_after_pages_that_were_not_read_and_after_a_re
     (pieces, _), edges = divide(waves, read, text)
     assert {letters(piece.text) for piece in pieces} == {letters(SENTENCES[i]) for i in read}
     check_places(pieces, read, edges)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sentence_that_is_kept_inside_a_noisy_recording_is_kept_at_its_ends(waves, seed):
+    wave = np.concatenate(waves)
+    noise = np.random.default_rng(seed).normal(0, wave.std() * 10 ** (-15 / 20), len(wave))
+    frames = Frames.of(wave + noise)
+    edges = np.cumsum([0, *map(len, waves)]) * FRAMES_PER_SECOND // RATE
+    chapters = [(0, 60), *pairwise(range(0, 61, 4))]
+    whole, *parts = divide_by_text(
+        [frames[edges[first] : edges[end]] for first, end in chapters],
+        [written(range(*chapter)) for chapter in chapters],
+        FrontEnd(),
+    )
+    kept = {piece.text for piece in whole.pieces}
+    assert len(kept) > 50
+    assert kept <= {piece.text for part in parts for piece in part.pieces}
+
+
+def divide_chapters(waves, spoil, heading=""):
+    """The divisions of fifteen chapters, each of four sentences."""
+    chapters = np.arange(60).reshape(-1, 4)
+    frames = [Frames.of(spoil(np.concatenate([waves[i] for i in read]))) for read in chapters]
+    return divide_by_text(frames, [heading + written(read) for read in chapters], FrontEnd())
+
+
+def without_silent_ends(wave):
+    loud = np.flatnonzero(np.abs(wave) > 0.02 * np.abs(wave).max())
+    return wave[loud[0] : loud[-1]]
+
+
+def test_a_chapter_may_start_and_end_without_silence(waves):
+    assert [strays for _, strays in divide_chapters(waves, without_silent_ends)] == [[]] * 15
+
+
+def test_a_heading_that_is_not_read_is_left_out(waves):
+    for _, [stray] in divide_chapters(waves, np.asarray, heading="Two. "):
+        assert str(stray) == "at 0:00.0, 'Two' is not read"
 
 
 def test_a_text_without_punctuation_is_cut_in_the_pauses(waves):

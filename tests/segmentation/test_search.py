@@ -22,14 +22,14 @@ def test_the_path_is_the_cheapest_of_all(seed):
     n_frames, sounds = 1 + seed % 5, np.array([0, 1, 0, 2, 0])
     costs, astray = rng.exponential(2, (n_frames, 3)), rng.exponential(1, n_frames)
     pausing, starting = rng.random(5), rng.exponential(2, 6)
-    straying = np.where(sounds == 0, rng.random(5), np.inf)
+    straying, ending = np.where(sounds == 0, rng.random(5), np.inf), rng.exponential(2, 6)
     states = [*range(5), ASTRAY]
 
     def total(path):
         first = min(starting[s] + move_cost(s, path[0], pausing, straying) for s in states)
         moves = (move_cost(*path[t - 1 : t + 1], pausing, straying) for t in range(1, n_frames))
         frames = (astray[t] if s == ASTRAY else costs[t, sounds[s]] for t, s in enumerate(path))
-        return first + sum(moves) + sum(frames)
+        return first + sum(moves) + sum(frames) + ending[path[-1]]
 
     path = best_path(
         costs=costs,
@@ -38,5 +38,6 @@ def test_the_path_is_the_cheapest_of_all(seed):
         pausing=pausing,
         straying=straying,
         starting=starting,
+        ending=ending,
     )
     assert total(path) == pytest.approx(min(map(total, product(states, repeat=n_frames))))

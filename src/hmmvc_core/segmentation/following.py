@@ -5,7 +5,7 @@ and the speaker's own sounds are learned from them. With those, each recording i
 block, through the part of the text that is near.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Self
@@ -32,6 +32,8 @@ _UNMARKED_PAUSE = 4.0
 _STRAY_AT_MARK, _STRAY_ELSEWHERE = 20.0, 30.0
 _ASTRAY_SHARE = 0.36  # Where a stray frame's cost lies, between the right text's and a wrong one's.
 _LEAST_ADVANTAGE = 1.25  # Wrong texts come to 1.1 at most, and right ones to 1.4 or more.
+
+_Prior = Callable[[Ints], Floats]  # The costs of starting, or of ending, in each of some states.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,19 +66,36 @@ class _Chain:
             straying=self.straying[::-1],
         )
 
-    def path(self, costs: Floats, astray: Floats, near: slice, state: int | None) -> Ints:
-        """The best path through some of the states, from a given one or else from any."""
-        sounds = self.sounds[near]
-        starting = np.full(len(sounds) + 1, 0 if state is None else np.inf)
-        if state is not None:
-            starting[ASTRAY if state == ASTRAY else state - near.start] = 0
+    def at_an_end(self, states: Ints) -> Floats:
+        """The cost of starting or ending a recording in each state: none at a punctuation mark.
+
+        Straying costs as much as in the middle. If it were free, a first or last sentence would be
+        dropped for the slightest mismatch.
+        """
+        marks = np.flatnonzero(self.straying == _STRAY_AT_MARK)
+        # Trimming a recording's silence takes the pause, and with it a consonant's closure.
+        at_mark = np.isin(states, [marks - 1, marks, marks + 1])
+        skipping_words = _STRAY_AT_MARK + _STRAY_ELSEWHERE
+        return np.select([states == ASTRAY, at_mark], [_STRAY_AT_MARK, 0], skipping_words)
+
+    def path(
+        self,
+        costs: Floats,
+        astray: Floats,
+        near: slice,
+        starting: _Prior = np.zeros_like,
+        ending: _Prior = np.zeros_like,
+    ) -> Ints:
+        """The best path through some of the states; by default, from any and to any."""
+        states = np.append(np.arange(*near.indices(len(self.sounds))), ASTRAY)
         path = best_path(
             costs=costs,
             astray=astray,
-            sounds=sounds,
+            sounds=self.sounds[near],
             pausing=self.pausing[near],
             straying=self.straying[near],
-            starting=starting,
+            starting=starting(states),
+            ending=ending(states),
         )
         return np.where(path == ASTRAY, ASTRAY, path + near.start)
 
@@ -155,7 +174,7 @@ def _locate(speaker: _Speaker, excerpt: _Excerpt) -> tuple[Ints, float]:
     """Return the sound of each frame, and the mean cost of the speech."""
     costs, chain = speaker.costs(excerpt.frames), excerpt.chain
     # Straying lets the path jump over text that was not read, but is too dear to go on with.
-    path = chain.path(costs, np.full(len(costs), _WORST_FRAME + 1), excerpt.near, None)
+    path = chain.path(costs, np.full(len(costs), _WORST_FRAME + 1), excerpt.near)
     heard = np.where(path == ASTRAY, SILENCE, chain.sounds[path])
     return heard, float(_along(costs, heard).mean())
 
@@ -171,21 +190,28 @@ def _follow_one(
 ) -> list[Reading]:
     frames, chain = pair
     path, is_speech = np.empty(len(frames), np.int64), np.empty(len(frames), bool)
-    state, place = ASTRAY, 0
+    starting: _Prior = chain.at_an_end
+    place = 0
     for start in range(0, len(frames), _SETTLED):
         costs = speaker.costs(frames[start : start + _BLOCK])
         is_speech[start : start + _BLOCK] = speech = costs[:, SILENCE] > 1
         astray = np.minimum(costs[:, SILENCE], astray_cost)
-        block = chain.path(costs, astray, _around(place, _NEAR), state)
+        ending = chain.at_an_end if start + _BLOCK >= len(frames) else np.zeros_like
+        block = chain.path(costs, astray, _around(place, _NEAR), starting, ending)
         if np.sum((block == ASTRAY) & speech) > _LOST:
-            block = chain.path(costs, astray, _around(place, _FAR), state)
+            block = chain.path(costs, astray, _around(place, _FAR), starting, ending)
         path[start : start + _SETTLED] = settled = block[:_SETTLED]
-        state, place = settled[-1], np.append(place, settled[settled != ASTRAY])[-1]
+        starting = partial(_only_in, settled[-1])
+        place = np.append(place, settled[settled != ASTRAY])[-1]
     readings = _readings(path, is_speech, chain.pauses)
     # Where most of the speech and most of the text are both left over, the rest fits by chance.
     heard = np.sum(is_speech & (path != ASTRAY)) / max(is_speech.sum(), 1)
     read = sum(len(reading.times) for reading in readings) / len(chain.pauses)
     return readings if max(heard, read) > 0.5 else []
+
+
+def _only_in(state: int, states: Ints) -> Floats:
+    return np.where(states == state, 0, np.inf)
 
 
 def _around(state: int, reach: tuple[int, int]) -> slice:
@@ -199,7 +225,7 @@ def _readings(path: Ints, is_speech: Bools, pauses: Ints) -> list[Reading]:
     readings = []
     for start, end in edges.reshape(-1, 2):
         states = path[start:end]
-        first = int(np.searchsorted(pauses, states[0]))
+        first = int(np.searchsorted(pauses, states[0] - 2))  # Its first half phone may be trimmed.
         last = int(np.searchsorted(pauses, states[-1] + 1, "right")) - 1
         if first < last:
             starts = np.searchsorted(states, pauses[first:last], "right")

@@ -18,6 +18,7 @@ def best_path(
     pausing: Floats,
     straying: Floats,
     starting: Floats,
+    ending: Floats,
 ) -> Ints:
     """Return the (T,) states of the Viterbi path through a chain of S, in O(T S) time and bytes.
 
@@ -31,19 +32,27 @@ def best_path(
         pausing: (S,) of entering each state from the text.
         straying: (S,) of leaving the text at each pause, and of returning there; else infinite.
         starting: (S + 1,) of being in each state, or at last `ASTRAY`, before the first frame.
+        ending: (S + 1,) likewise in the last frame.
     """
     n_states = len(sounds)
-    if not (len(pausing) == len(straying) == len(starting) - 1 == n_states > 0):
+    if not (len(pausing) == len(straying) == len(starting) - 1 == len(ending) - 1 == n_states > 0):
         raise ValueError(f"need costs for each of {n_states} states, and at least one state")
     if len(astray) != len(costs) or sounds.min() < 0 or sounds.max() >= costs.shape[1]:
         raise ValueError(f"costs of shape {costs.shape} do not cover the frames and sounds")
-    numbers = (np.ascontiguousarray(a, float) for a in (costs, astray, pausing, straying, starting))
+    given = costs, astray, pausing, straying, starting, ending
+    numbers = (np.ascontiguousarray(array, float) for array in given)
     return _viterbi(np.ascontiguousarray(sounds, np.int64), *numbers)
 
 
 @kernel()
 def _viterbi(
-    sounds: Ints, costs: Floats, astray: Floats, pausing: Floats, straying: Floats, starting: Floats
+    sounds: Ints,
+    costs: Floats,
+    astray: Floats,
+    pausing: Floats,
+    straying: Floats,
+    starting: Floats,
+    ending: Floats,
 ) -> Ints:
     n_frames, n_states = len(costs), len(sounds)
     moves = np.empty((n_frames, n_states), np.int8)
@@ -69,7 +78,8 @@ def _viterbi(
             totals[s], moves[t, s], previous = best + costs[t, sounds[s]], move, own
         off_text += astray[t]
     path = np.empty(n_frames, np.int64)
-    state = ASTRAY if off_text < totals.min() else totals.argmin()
+    totals += ending[:-1]
+    state = ASTRAY if off_text + ending[-1] < totals.min() else totals.argmin()
     for t in range(n_frames - 1, -1, -1):
         path[t] = state
         if state == ASTRAY:
